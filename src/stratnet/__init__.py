@@ -1,0 +1,52 @@
+"""Strategic behaviour in social networks.
+
+The public names load on first use, so that ``import stratnet`` and ``stratnet --help`` are quick.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+__version__ = "0.1.0"
+
+if TYPE_CHECKING:
+    from stratnet.core.errors import InputError as InputError
+    from stratnet.core.errors import LimitError as LimitError
+    from stratnet.core.errors import StratnetError as StratnetError
+    from stratnet.formation.payoff import payoff as payoff
+    from stratnet.formation.preferences import Preferences as Preferences
+    from stratnet.inference.estimate import infer as infer
+    from stratnet.inference.fit import Fit as Fit
+    from stratnet.network import datasets as datasets
+    from stratnet.network.description import describe as describe
+    from stratnet.network.network import Network as Network
+    from stratnet.network.readers import read as read
+    from stratnet.report import plot as plot
+    from stratnet.report.pages import write_report as write_report
+
+_MODULES = {"datasets": "network.datasets", "plot": "report.plot"}
+_HOMES = {
+    "Fit": "inference.fit",
+    "InputError": "core.errors",
+    "LimitError": "core.errors",
+    "Network": "network.network",
+    "Preferences": "formation.preferences",
+    "StratnetError": "core.errors",
+    "describe": "network.description",
+    "infer": "inference.estimate",
+    "payoff": "formation.payoff",
+    "read": "network.readers",
+    "write_report": "report.pages",
+}
+__all__ = [*_HOMES, *_MODULES]
+
+
+def __getattr__(name: str) -> Any:
+    if name in _MODULES:
+        return import_module(f"stratnet.{_MODULES[name]}")
+    if name in _HOMES:
+        return getattr(import_module(f"stratnet.{_HOMES[name]}"), name)
+    raise AttributeError(f"module 'stratnet' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted(__all__)

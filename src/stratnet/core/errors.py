@@ -1,0 +1,13 @@
+"""The one family of errors. Each message names the cause and the fix."""
+
+
+class StratnetError(Exception):
+    """Something that the user can put right."""
+
+
+class InputError(StratnetError, ValueError):
+    """A file, a value or a setting that cannot be used as given."""
+
+
+class LimitError(StratnetError):
+    """Work that is past a stated limit of size or steps."""

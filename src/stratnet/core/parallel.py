@@ -1,0 +1,52 @@
+"""Spread kernels over the cores.
+
+Kernels release the GIL, so plain threads suffice. Unlike ``prange`` they balance uneven work, cost
+no compiling, are safe after a fork, and leave the main thread free for progress and Ctrl-C.
+"""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeAlias, TypeVar
+
+import numpy as np
+from numba import config
+
+from stratnet.core.arrays import Bools, Ints
+
+Progress: TypeAlias = Callable[[str, int, int], None]
+"""Called with the name of a stage, the units done and the units in all."""
+
+_T = TypeVar("_T")
+
+
+def in_batches(
+    work: Callable[[Ints], _T],
+    items: Ints,
+    *,
+    stage: str,
+    progress: Progress | None = None,
+    batch: int | None = None,
+    stop: Bools | None = None,
+) -> list[_T]:
+    """Return ``work(part)`` for consecutive parts of ``items``, on ``NUMBA_NUM_THREADS`` threads.
+
+    On an error or Ctrl-C, ``stop[0]`` is set so that a long kernel that watches it can return.
+    """
+    threads = config.NUMBA_NUM_THREADS
+    size = batch or int(np.clip(len(items) // (4 * threads), 1, 4096))
+    starts = range(0, len(items), size)
+    results = []
+    pool = ThreadPoolExecutor(threads)
+    try:
+        done = pool.map(work, (items[start : start + size] for start in starts))
+        for start, result in zip(starts, done, strict=True):
+            results.append(result)
+            if progress:
+                progress(stage, min(start + size, len(items)), len(items))
+    except BaseException:
+        if stop is not None:
+            stop[0] = True
+        raise
+    finally:
+        pool.shutdown(cancel_futures=True)
+    return results

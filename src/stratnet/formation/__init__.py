@@ -1,0 +1,1 @@
+"""The tie game of Pagan and Dörfler (2019)."""

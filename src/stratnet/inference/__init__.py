@@ -1,0 +1,1 @@
+"""Motives, estimated from one observed network."""

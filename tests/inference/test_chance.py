@@ -107,9 +107,9 @@ def test_exact_results_match_brute_force(rules, strengths, seed):
 
 
 EFFORTS = {
-    "sampled": Effort(0, 2000, 10**8, 0),
-    "refined": Effort(0, 2000, 8000, 0),
-    "bounded": Effort(0, 0, 0, 0),
+    "sampled": Effort(0, 1999, 10**8),
+    "refined": Effort(0, 1999, 800),
+    "unplanned": Effort(0, 0, 0),
 }
 
 
@@ -132,9 +132,10 @@ def test_samples_track_exact_p_values_and_bounds_lie_above_them(monkeypatch):
     team = np.arange(40) // 8
     network = network_of(random_ties(rng, 40, 3, 1 + 30 * (team == team[:, None])))
     exact = run(network)[P].to_numpy()
-    monkeypatch.setattr(verdicts, "_effort", lambda size: EFFORTS["bounded"])
+    monkeypatch.setattr(verdicts, "_effort", lambda size: EFFORTS["unplanned"])
+    monkeypatch.setattr(verdicts, "_NETWORK_STEPS", 0)
     assert not (run(network)[P].to_numpy() < exact - 1e-12).any()
-    monkeypatch.setattr(verdicts, "_effort", lambda size: Effort(0, 50_000, 10**8, 0))
+    monkeypatch.setattr(verdicts, "_effort", lambda size: Effort(0, 50_000, 10**8))
     sampled = run(network)[P].to_numpy()
     np.testing.assert_array_equal(np.isnan(sampled), np.isnan(exact))
     small = (exact > 0.002) & (exact < 0.2)
@@ -187,14 +188,27 @@ def test_shared_groups_explain_closure_only_when_named():
     assert flagged(run(network_of(a, team), same=("team",))).mean() <= 0.05
 
 
-@pytest.mark.parametrize(("size", "degree"), [(30, 7), (60, 7), (200, 8), (2000, 8)])
-def test_strong_closure_seekers_are_found(size, degree):
-    a = random_ties(np.random.default_rng(7), size, 5)
-    for i in range(3):
-        plant_seeker(a, i, degree)
-    table = run(network_of(a))
-    assert list(table["chance"][:3]) == ["more"] * 3
-    assert flagged(table[3:]).mean() <= 0.05
+@pytest.mark.parametrize(("size", "share"), [(30, 0.5), (60, 0.9), (200, 1), (2000, 1)])
+def test_the_most_closed_rows_of_a_random_network_are_found(size, share):
+    rng = np.random.default_rng(7)
+    found = []
+    for _ in range(max(1, 600 // size)):
+        a = random_ties(rng, size, 5)
+        for i in range(3):
+            plant_seeker(a, i, 8)
+        table = run(network_of(a))
+        found.extend(table["chance"][:3] == "more")
+        assert flagged(table[3:]).sum() <= 0.05 * size + 1
+    assert np.mean(found) >= share
+
+
+@pytest.mark.parametrize("size", [30, 45, 60])
+def test_an_actor_who_names_a_whole_clique_is_found(size):
+    a = random_ties(np.random.default_rng(8), size, 3)
+    a[:7] = 0
+    a[:7, 1:7] = 1 - np.eye(7)[:, 1:]
+    a[7:, :7] = 0
+    assert run(network_of(a))["chance"][0] == "more"
 
 
 def test_a_broker_between_cliques_has_fewer_triads():

@@ -16,6 +16,7 @@ from stratnet.inference.chance.moments import (
     pile_moments,
 )
 from stratnet.inference.chance.shuffles import (
+    Question,
     exact_p,
     log_arrangements,
     mix,
@@ -27,7 +28,9 @@ from stratnet.inference.chance.strata import Strata, Table, clear, lay_out
 TRIADS, EXPECTED, UNFINISHED = 3, 4, 5
 """The columns that follow the three p-values in the result of :func:`assess`."""
 
-_FEWEST_SHUFFLES = 100
+_DECISIVE = 1 / 2000
+"""A tail bound this small spares the planned shuffles."""
+_ENUMERATION_SPEEDUP = 100
 
 
 class Effort(NamedTuple):
@@ -36,24 +39,23 @@ class Effort(NamedTuple):
     arrangements: int
     shuffles: int
     steps: int
-    further_steps: int
-    """For closure, as long as no shuffle has been as extreme as the real row."""
+    further_shuffles: int = 0
+    further_steps: int = 0
+    """Spent only as long as no shuffle has been as extreme as the real row."""
 
 
 @kernel
-def _sampled_tail(made: int, reached: int, planned: int) -> float:
-    """Return a one-sided p-value by Besag and Clifford's rule, with room left for the bound.
+def _tail(made: int, reached: int, planned: int, bound: float) -> float:
+    """Join a sample and a tail bound into one valid one-sided p-value.
 
-    A tail bound of at most ``f = 1 / (planned + 1)`` spares the sampling, which happens by chance
-    with probability at most ``f``; so ``f`` is added here. Below ``2 f`` both routes can reject,
-    and each is doubled.
+    Once a planned shuffle has reached the real row, this is Besag and Clifford's sequential
+    p-value, plus the most that decisive bounds can add to the error rate. Otherwise one over the
+    wait for the first such shuffle is valid whenever the sampling stops. The smaller of that and
+    the bound is doubled, since either could have been the small one.
     """
-    floor = 1 / (planned + 1)
-    if reached == 0:
-        return 2 / (made + 1)
-    if made > planned:
-        return 2 / made
-    return floor + (reached / made if made < planned else (reached + 1) * floor)
+    if reached == 0 or made > planned:
+        return 2 * min(bound, 1 / (made + 1 - reached))
+    return _DECISIVE + (reached / made if made < planned else (reached + 1) / (made + 1))
 
 
 @kernel
@@ -63,61 +65,54 @@ def assess(
     table: Table,
     around: Neighbourhood,
     actors: Ints,
+    first_term: int,
     effort: Effort,
     seed: np.uint64,
 ) -> Floats:
     """Return a row for each actor: three p-values, ``TRIADS``, ``EXPECTED`` and ``UNFINISHED``."""
     out = np.zeros((len(actors), UNFINISHED + 1), np.float64)
-    slopes = around.slopes
+    slopes, least = around.slopes, strata.weakest * strata.weakest * strata.weakest
     for row, i in enumerate(actors):
         near = survey(board, i, around)
-        for term in range(CLOSURE + 1):
+        for term in range(first_term, CLOSURE + 1):
             deck = lay_out(board, strata, table, i, term != RECIPROCITY)
-            moments = pile_moments(deck)
+            moments, ways = pile_moments(deck), log_arrangements(deck)
             observed = 0.0
-            for k in board.out_idx[board.out_ptr[i] : board.out_ptr[i + 1]]:
+            for p in range(board.out_ptr[i], board.out_ptr[i + 1]):
+                k = board.out_idx[p]
                 observed += slopes[k, STRENGTH] * slopes[k, term]
-            ways = log_arrangements(deck)
             if term == CLOSURE:
                 observed /= 2  # Each triad is in the slopes of both its ties.
-                mean = expected_triads(board, strata, table, deck, moments) if ways else observed
-                out[row, TRIADS], out[row, EXPECTED] = observed, mean
-                varies, bound = mean > 0, mean / observed if observed > mean else 1.0
+            if ways == 0:
+                mean, bound, varies = observed, 1.0, False
+            elif term == CLOSURE:
+                mean = expected_triads(board, strata, table, deck, moments)
+                bound, varies = mean / observed if observed > mean else 1.0, mean > 0
             else:
-                mean, power, largest, varies = linear_moments(
-                    table, deck, moments, near, slopes, term
-                )
-                bound = linear_bound(observed, mean, power, largest)
-            slack = 1e-9 * max(observed, mean)
-            steps = shuffle_steps(strata, deck, term)
-            planned = min(effort.shuffles, effort.steps // max(steps, 1))
-            if not varies or ways < 0.5:
-                p = np.nan
-            elif observed == 0 and 2 * mean <= strata.weakest * strata.weakest * strata.weakest:
-                p = 1.0  # By Markov's inequality, half of all shuffles give 0 too.
-            elif (
-                ways < math.log(effort.arrangements + 0.5)
-                and math.exp(ways) * steps < _FEWEST_SHUFFLES * effort.steps
+                mean, power, top, varies = linear_moments(table, deck, moments, near, slopes, term)
+                bound = linear_bound(observed, mean, power, top)
+            question = Question(slopes, term, observed, mean, 1e-9 * max(observed, mean))
+            steps, unfinished = shuffle_steps(strata, deck, term), False
+            if not varies:
+                value = np.nan
+            elif observed == 0 and 2 * mean <= least:
+                value = 1.0  # By Markov's inequality, half of all shuffles give 0 too.
+            elif ways < math.log(
+                min(effort.arrangements, _ENUMERATION_SPEEDUP * effort.steps // steps) + 0.5
             ):
-                p = exact_p(board, strata, table, deck, slopes, term, observed, slack)
-            elif planned < _FEWEST_SHUFFLES:
-                p = min(1.0, 2 * bound)
-            elif bound * (planned + 1) <= 1:
-                p = 4 * bound
+                value = exact_p(board, strata, table, deck, question)
             else:
-                most = planned
-                if term == CLOSURE:
-                    most = min(effort.shuffles, planned + effort.further_steps // steps)
-                sign = 1.0 if observed > mean else -1.0
+                planned = min(effort.shuffles, effort.steps // steps) * (bound > _DECISIVE)
+                most = planned + min(effort.further_shuffles, effort.further_steps // steps)
+                most *= bound * most > 1 or planned > 0
                 state = mix(seed + np.uint64(3 * i + term))
                 made, reached, varies = sample(
-                    board, strata, table, deck, slopes, term, observed, slack,
-                    sign, planned, most, state,
-                )  # fmt: skip
-                p = min(1.0, 2 * _sampled_tail(made, reached, planned))
-                if term == CLOSURE:
-                    p = p if varies or abs(observed - mean) > slack else np.nan
-                    out[row, UNFINISHED] = reached == 0 and made < effort.shuffles
-            out[row, term] = p
+                    board, strata, table, deck, question, planned, most, state
+                )
+                value, unfinished = min(1.0, 2 * _tail(made, reached, planned, bound)), not reached
+                if term == CLOSURE and not varies and abs(observed - mean) <= question.slack:
+                    value = np.nan if made else 1.0
+            out[row, term] = value
+            out[row, TRIADS], out[row, EXPECTED], out[row, UNFINISHED] = observed, mean, unfinished
             clear(strata, table, deck)
     return out

@@ -1,6 +1,7 @@
 """Deal an actor's strengths again: in every way, or at random."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,6 +14,17 @@ from stratnet.inference.chance.strata import Deck, Strata, Table
 
 ENOUGH = 10
 """Sampling stops once so many shuffles have been as extreme as the real row."""
+
+
+class Question(NamedTuple):
+    """One statistic of one actor."""
+
+    slopes: Floats
+    term: int
+    observed: float
+    mean: float
+    slack: float
+    """Values this close count as equal."""
 
 
 @kernel
@@ -69,18 +81,10 @@ def _seats(strata: Strata, table: Table, deck: Deck) -> tuple[Ints, Ints]:
 
 
 @kernel
-def exact_p(
-    board: Board,
-    strata: Strata,
-    table: Table,
-    deck: Deck,
-    slopes: Floats,
-    term: int,
-    observed: float,
-    slack: float,
-) -> float:
+def exact_p(board: Board, strata: Strata, table: Table, deck: Deck, question: Question) -> float:
     """Return twice the smaller tail over every arrangement, or NaN if all give the same value."""
     out_ptr, out_idx, out_w, in_ptr, in_idx, in_w = board[:6]
+    slopes, term, observed, _, slack = question
     targets, span = _seats(strata, table, deck)
     cards, held = deck.cards, table.held
     seat, partial = np.empty(len(cards), np.int64), np.empty(len(cards), np.float64)
@@ -122,20 +126,18 @@ def sample(
     strata: Strata,
     table: Table,
     deck: Deck,
-    slopes: Floats,
-    term: int,
-    observed: float,
-    slack: float,
-    sign: float,
+    question: Question,
     planned: int,
     most: int,
     state: np.uint64,
 ) -> tuple[int, int, bool]:
-    """Shuffle until ``ENOUGH`` rows reach ``observed`` in the direction of ``sign``.
+    """Shuffle until ``ENOUGH`` rows reach the observed value, on its side of the mean.
 
     Stop at ``planned`` shuffles or, if none has reached it by then, at the first that does, up to
     ``most``. Return the shuffles made, how many reached it, and whether any differed from it.
     """
+    slopes, term, observed, mean, slack = question
+    sign = 1.0 if observed > mean else -1.0
     cards, card_ptr, keys, _, guests, guest_ptr, _ = deck
     key, held, members, member_ptr = table.key, table.held, strata.members, strata.member_ptr
     chosen = np.empty(len(cards), np.int64)

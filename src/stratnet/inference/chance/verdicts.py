@@ -8,7 +8,7 @@ import pandas as pd
 from stratnet.core.arrays import Bools, Floats, Ints
 from stratnet.core.parallel import Progress, in_batches
 from stratnet.formation.board import Board
-from stratnet.formation.terms import CLOSURE, MOTIVES, Neighbourhood
+from stratnet.formation.terms import CLOSURE, MOTIVES, RECIPROCITY, Neighbourhood
 from stratnet.inference.chance.pvalues import EXPECTED, TRIADS, UNFINISHED, Effort, assess
 from stratnet.inference.chance.strata import Table, strata_of
 from stratnet.network.network import Network
@@ -18,9 +18,9 @@ FALSE_DISCOVERY_RATE = 0.05
 _ARRANGEMENTS = 100_000
 _NETWORK_ARRANGEMENTS = 300_000_000
 _NETWORK_STEPS = 2_000_000_000
-_ACTOR_STEPS = 100_000_000
-_SHUFFLES_PER_ACTOR = 200
-"""The finest sampled p-value is 4 / shuffles, and a lone finding among N actors needs 0.05 / N."""
+_SHUFFLES = 1999
+_SHUFFLES_PER_ACTOR = 400
+"""The finest sampled p-value is 4 / shuffles, and K findings among N actors need 0.05 K / N."""
 
 
 def chance_tests(
@@ -43,20 +43,26 @@ def chance_tests(
     stream = np.random.SeedSequence(seed).generate_state(1, np.uint64)[0]
     local = threading.local()
 
-    def run(rows: Ints, effort: Effort, stage: str) -> Floats:
+    def run(rows: Ints, first_term: int, effort: Effort, stage: str) -> Floats:
         def work(part: Ints) -> Floats:
             if not hasattr(local, "table"):
                 local.table, local.around = Table.empty(strata), Neighbourhood.empty(len(network))
-            return assess(board, strata, local.table, local.around, part, effort, stream)
+            return assess(
+                board, strata, local.table, local.around, part, first_term, effort, stream
+            )
 
         parts = in_batches(work, rows, stage=stage, progress=progress)
         return np.vstack([np.empty((0, UNFINISHED + 1)), *parts])
 
     effort = _effort(len(network))
-    found = run(actors, effort, "Testing against chance")
+    found = run(actors, RECIPROCITY, effort, "Testing against chance")
     if (again := np.flatnonzero(found[:, UNFINISHED])).size:
-        effort = effort._replace(further_steps=_NETWORK_STEPS // len(again))
-        found[again] = run(actors[again], effort, "Refining the smallest p-values")
+        effort = effort._replace(
+            further_shuffles=_SHUFFLES_PER_ACTOR * len(network) // len(again),
+            further_steps=_NETWORK_STEPS // len(again),
+        )
+        refined = run(actors[again], CLOSURE, effort, "Refining the smallest p-values")
+        found[again, CLOSURE] = refined[:, CLOSURE]
     p, triads, expected = found[:, CLOSURE], found[:, TRIADS], found[:, EXPECTED]
     chance = np.select(
         [np.isnan(p), ~_discoveries(p), triads > expected],
@@ -73,9 +79,8 @@ def _effort(size: int) -> Effort:
     """Share a fixed number of steps among the actors, so that large networks stay in reach."""
     return Effort(
         arrangements=min(_ARRANGEMENTS, _NETWORK_ARRANGEMENTS // size),
-        shuffles=_SHUFFLES_PER_ACTOR * size,
-        steps=min(_ACTOR_STEPS, _NETWORK_STEPS // size),
-        further_steps=0,
+        shuffles=_SHUFFLES,
+        steps=_NETWORK_STEPS // size,
     )
 
 
@@ -83,4 +88,4 @@ def _discoveries(p: Floats) -> Bools:
     """Apply Benjamini and Hochberg's step-up rule to the p-values that are not NaN."""
     ranked = np.sort(p[~np.isnan(p)])
     passes = ranked * len(ranked) <= FALSE_DISCOVERY_RATE * np.arange(1, len(ranked) + 1)
-    return np.less_equal(p, ranked[passes].max(initial=-1.0))
+    return p <= float(ranked[passes].max(initial=-1.0))

@@ -1,0 +1,92 @@
+"""The tables of a fit's page."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from stratnet.report.blocks import Cell, Table, cells
+from stratnet.report.ranges import PARAMETERS, number, range_text, range_texts, undetermined
+
+if TYPE_CHECKING:
+    from stratnet.inference.fit import Fit
+
+_CHANCE = {"more": "more triads", "fewer": "fewer triads", "consistent": "as by chance"}
+_MOST_NAMES = 12
+
+
+def actors_table(fit: Fit, frame: pd.DataFrame) -> Table:
+    """Return the chance test and the three ranges for these rows of a fit's frame."""
+    names = zip(frame.index, frame["reason"], strict=True)
+    triads = zip(frame["triads"], frame["expected_triads"], strict=True)
+    verdicts = zip(frame["chance"].fillna(""), frame["beyond_chance"].isin([True]), strict=True)
+    return Table(
+        "actors",
+        {
+            "Actor": [Cell(name, note=reason) for name, reason in names],
+            "Against chance": [_chance(*verdict) for verdict in verdicts],
+            "Leaning": [Cell(leaning, tone=leaning) for leaning in frame["leaning"].fillna("")],
+            **{name.capitalize(): _ranges(fit, frame, name) for name in PARAMETERS},
+            "Ties sent": cells(frame["out_ties"]),
+            "Ties received": cells(frame["in_ties"]),
+            "Closed triads": [_triads(*pair) for pair in triads],
+            "Distance": cells(frame["distance"]),
+        },
+    )
+
+
+def corrections_table(frame: pd.DataFrame) -> Table:
+    """Return the paper's corrected estimates, each over its 95% interval."""
+    columns = {"Actor": cells(frame.index)}
+    for name in PARAMETERS:
+        values = frame[[f"{name}_corrected", f"{name}_ci_low", f"{name}_ci_high"]].to_numpy(float)
+        columns[name.capitalize()] = [
+            Cell(number(value), (value,), range_text(low, high), "number")
+            for value, low, high in values
+        ]
+    return Table("corrected estimates", columns)
+
+
+def deviations_table(best: pd.DataFrame) -> Table:
+    """Return the ties that each actor would drop and add, from ``Fit.best_deviations``."""
+    return Table(
+        "best deviations",
+        {
+            "Actor": cells(best.index),
+            "Would drop": [_names(labels) for labels in best["drop"]],
+            "Would add": [_names(labels) for labels in best["add"]],
+            "Gain": cells(best["gain"]),
+        },
+    )
+
+
+def _ranges(fit: Fit, frame: pd.DataFrame, name: str) -> list[Cell]:
+    ends = zip(frame[f"{name}_low"], frame[f"{name}_high"], strict=True)
+    rows = zip(range_texts(fit, frame, name), undetermined(fit, frame, name), ends, strict=True)
+    return [
+        Cell(text, tone="number quiet") if whole else Cell(text, key, tone="number")
+        for text, whole, key in rows
+    ]
+
+
+def _triads(observed: float, expected: float) -> Cell:
+    if pd.isna(observed):
+        return Cell("")
+    note = "" if pd.isna(expected) else f"{number(round(expected, 2))} expected"
+    return Cell(number(observed), (observed,), note, "number")
+
+
+def _chance(verdict: str, beyond: bool) -> Cell:
+    if beyond:
+        return Cell("beyond chance", note=_CHANCE[verdict], tone="strong")
+    if verdict in ("more", "fewer"):
+        return Cell(_CHANCE[verdict], note="no leaning that way")
+    return Cell(_CHANCE.get(verdict, verdict), tone="quiet")
+
+
+def _names(labels: Sequence[str]) -> Cell:
+    rest = len(labels) - _MOST_NAMES
+    text = ", ".join(labels[:_MOST_NAMES]) + (f" and {rest:,} more" if rest > 0 else "")
+    return Cell(text, (len(labels),))

@@ -1,0 +1,11 @@
+"""Figures of networks and fits.
+
+Each function draws on ``ax`` if it is given one, and returns the matplotlib ``Figure``, which
+shows in Jupyter and is saved with ``savefig("name.png")``, ``.svg`` or ``.pdf``.
+"""
+
+from stratnet.report.plot.counts import leanings, triads
+from stratnet.report.plot.graph import layers, network
+from stratnet.report.plot.plane import preferences
+
+__all__ = ["layers", "leanings", "network", "preferences", "triads"]

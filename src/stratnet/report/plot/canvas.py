@@ -1,0 +1,127 @@
+"""What the figures share: the sheet, the colours, the actors' marks and the key."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from io import BytesIO
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from stratnet.core.arrays import Floats
+
+INK, GREY, FAINT = "#1f2933", "#7b8794", "#cbd2d9"
+PALETTE = ("#d55e00", "#0072b2", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
+"""Okabe and Ito's colours, which colour-blind readers can tell apart."""
+LEANINGS = {
+    "closure": (PALETTE[1], "o", "leans to closure"),
+    "brokerage": (PALETTE[0], "D", "leans to brokerage"),
+    "none": ("#a3adb8", "s", "no leaning"),
+    "": ("white", "o", "not estimated"),
+}
+"""Colour, marker and name. The shapes differ too, so that a figure survives a grey print."""
+CROWD = 2000
+"""Past this many marks, vector formats hold them as one image."""
+
+
+class Sheet(Figure):
+    """A figure that Jupyter shows although pyplot has never heard of it."""
+
+    def _repr_png_(self) -> bytes:
+        self.savefig(buffer := BytesIO(), format="png")
+        return buffer.getvalue()
+
+
+def axes(ax: Axes | None, height: float, *, framed: bool = True) -> Axes:
+    """Return the caller's axes, or new ones with room for a key above.
+
+    The margins are fixed because names are placed before anything is drawn.
+    """
+    if ax is None:
+        left, bottom = (0.1, 0.7 / height) if framed else (0.01, 0.01)
+        sheet = Sheet(figsize=(7.5, height), dpi=130)
+        sheet.set_layout_engine("none")
+        ax = sheet.add_axes((left, bottom, 0.99 - left, 1 - bottom - 0.55 / height))
+    if framed:
+        ax.spines[["top", "right"]].set_visible(False)
+        ax.spines[["left", "bottom"]].set_color(GREY)
+        ax.tick_params(color=GREY, labelsize=9)
+    else:
+        ax.set_axis_off()
+    return ax
+
+
+def figure_of(ax: Axes) -> Figure:
+    """Return the whole figure, also for axes in a subfigure."""
+    return ax.figure.figure
+
+
+def to_points(ax: Axes, xy: Floats) -> Floats:
+    """Convert data coordinates to printer's points on the sheet."""
+    return np.asarray(ax.transData.transform(xy) * 72 / ax.figure.dpi)
+
+
+def to_data(ax: Axes, points: Floats) -> Floats:
+    """Convert printer's points on the sheet to data coordinates."""
+    return np.asarray(ax.transData.inverted().transform(points * ax.figure.dpi / 72))
+
+
+def standing(frame: pd.DataFrame) -> pd.DataFrame:
+    """Return each actor's `leaning` ("" without an estimate) and `beyond_chance`."""
+    return pd.DataFrame(
+        {
+            "leaning": frame["leaning"].astype(object).where(frame["loss"].notna(), ""),
+            "beyond_chance": frame["beyond_chance"].isin([True]),
+        }
+    )
+
+
+def sample(label: str, **style: Any) -> Line2D:
+    """Return an entry for the key."""
+    return Line2D([], [], label=label, **{"linestyle": "", **style})
+
+
+def mark_actors(ax: Axes, xy: Floats, actors: pd.DataFrame, size: float) -> list[Artist]:
+    """Mark actors by leaning, ring those beyond chance, and return the entries for the key."""
+    entries: list[Artist] = []
+
+    def mark(chosen: pd.Series[bool], label: str, scale: float, **style: Any) -> None:
+        if chosen.any():
+            x, y = xy[chosen.to_numpy()].T
+            dense = len(xy) > CROWD
+            ax.plot(x, y, ls="", ms=size * scale, zorder=3, rasterized=dense, gid=label, **style)
+            entries.append(sample(label, ms=6.5 * scale, **style))
+
+    for leaning, (colour, marker, name) in LEANINGS.items():
+        rim = "white" if leaning else GREY
+        scale = 1.0 if marker == "o" else 0.85
+        mark(actors["leaning"] == leaning, name, scale, marker=marker, mfc=colour, mec=rim, mew=0.6)
+    ring = 1.1 if len(xy) <= CROWD else 0.3
+    mark(actors["beyond_chance"], "beyond chance", 1.6, marker="o", mfc="none", mec=INK, mew=ring)
+    return entries
+
+
+def add_key(ax: Axes, entries: Sequence[Artist]) -> None:
+    """Put the key above the axes, where it hides nothing."""
+    if not entries:
+        return
+    width = ax.bbox.width / ax.figure.dpi
+    key = ax.legend(
+        entries,
+        [str(entry.get_label()) for entry in entries],
+        loc="lower left",
+        bbox_to_anchor=(0, 1),
+        ncols=max(1, int(width / 1.6)),
+        frameon=False,
+        fontsize=9,
+        handlelength=1.6,
+        columnspacing=1.4,
+        borderaxespad=0.1,
+    )
+    for text in key.get_texts():
+        text.set(parse_math=False, usetex=False)

@@ -54,6 +54,17 @@ def board_of(network: Network, max_ties: int | str | None = None) -> Board:
     )
 
 
+def check_caps(network: Network, board: Board, actors: Ints) -> None:
+    """Refuse a cap that one of these actors already exceeds."""
+    ties = np.diff(board.out_ptr)
+    if (over := actors[ties[actors] > board.cap[actors]]).size:
+        worst = over[np.argmax(ties[over])]
+        raise InputError(
+            f"Actor {network.labels[worst]!r} has {ties[worst]} ties, more than the cap of "
+            f"{board.cap[worst]}. Raise --max-ties, or name a column that gives each actor's cap."
+        )
+
+
 def _caps(network: Network, max_ties: int | str | None) -> Ints:
     size = len(network)
     if max_ties is None:

@@ -1,0 +1,17 @@
+"""Counts and lists, as a sentence needs them."""
+
+from collections.abc import Collection
+from itertools import islice
+
+
+def count(number: int, noun: str, plural: str | None = None) -> str:
+    """Return ``1 actor`` or ``1,200 actors``."""
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def some(names: Collection[object], most: int = 5) -> str:
+    """Return ``Ann, Bo and Cy``, or the first few and how many more there are."""
+    shown = [str(name) for name in islice(names, most)]
+    if len(names) > most:
+        shown.append(f"{len(names) - most:,} more")
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))

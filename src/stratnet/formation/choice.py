@@ -1,0 +1,130 @@
+"""One actor's choice of a whole row, with everyone else's ties held fixed."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from stratnet.core.arrays import Floats, Indices, Ints
+from stratnet.core.kernels import kernel
+from stratnet.formation.board import Board, find, may_choose
+from stratnet.formation.terms import CLOSURE, STRENGTH, Neighbourhood, survey
+
+
+class Choice(NamedTuple):
+    r"""The four features of a row :math:`a` over ``targets``, as a quadratic function of it.
+
+    They are :math:`\sum_k a_k` ``alone[k]``, plus :math:`\sum_{k<l} a_k a_l w_{kl}` for closure.
+    The fourth is minus the out-degree, so a payoff is their product with :math:`(\theta, 1)`.
+    """
+
+    targets: Indices
+    held: Floats
+    """The present strength of the tie to each target."""
+    alone: Floats
+    link_ptr: Ints
+    link_idx: Ints
+    """Each target's links to later targets."""
+    link_w: Floats
+    """:math:`w_{kl} = A_{kl} + A_{lk}`."""
+    slots: int
+    """How many of the targets the cap leaves room for."""
+
+
+def choice_of(board: Board, i: int, around: Neighbourhood, among: Indices) -> Choice:
+    """Return ``i``'s choice over those in ``among`` (sorted) that it may choose.
+
+    Its other ties stay as they are.
+    """
+    survey(board, i, around)
+    targets, ptr, idx, weight = _links(board, i, among)
+    order = _narrow_order(ptr, idx, around.slopes[targets])
+    targets = targets[order]
+    held, alone = around.slopes[targets, STRENGTH], around.slopes[targets]
+    links = _forward(ptr, idx, weight, order, held, alone)
+    others = board.out_ptr[i + 1] - board.out_ptr[i] - np.count_nonzero(held)
+    return Choice(targets, held, alone, *links, int(min(len(targets), board.cap[i] - others)))
+
+
+@kernel
+def features(choice: Choice, row: Floats) -> Floats:
+    """Return the four features of a row of strengths."""
+    total = np.zeros(4)
+    for k in range(len(row)):
+        for term in range(4):
+            total[term] += row[k] * choice.alone[k, term]
+        for p in range(choice.link_ptr[k], choice.link_ptr[k + 1]):
+            total[CLOSURE] += row[k] * row[choice.link_idx[p]] * choice.link_w[p]
+    return total
+
+
+@kernel
+def _links(board: Board, i: int, among: Indices) -> tuple[Indices, Ints, Ints, Floats]:
+    """Return the allowed targets and the ties among them, each tie listed at both its ends."""
+    targets = np.empty(len(among), np.int32)
+    n, most = 0, 0
+    for k in among:
+        if may_choose(board, i, np.int64(k)):
+            targets[n] = k
+            n += 1
+            most += board.out_ptr[k + 1] - board.out_ptr[k] + board.in_ptr[k + 1] - board.in_ptr[k]
+    ptr, idx, weight = np.zeros(n + 1, np.int64), np.empty(most, np.int64), np.zeros(most)
+    seen_at = np.zeros(n, np.int64)
+    for a in range(n):
+        end, k = ptr[a], targets[a]
+        for starts, others, strengths in (board[0:3], board[3:6]):
+            for p in range(starts[k], starts[k + 1]):
+                b = find(targets, np.int64(0), np.int64(n), np.int64(others[p]))
+                if b >= 0:
+                    if seen_at[b] <= ptr[a]:
+                        idx[end] = b
+                        seen_at[b] = end = end + 1
+                    weight[seen_at[b] - 1] += strengths[p]
+        ptr[a + 1] = end
+    return targets[:n], ptr, idx, weight
+
+
+@kernel
+def _narrow_order(ptr: Ints, idx: Ints, slopes: Floats) -> Ints:
+    """Order the targets greedily so that few links run from those decided to those still open.
+
+    The actor's own contacts get a head start, since bounds are loosest about them.
+    """
+    n = len(ptr) - 1
+    order, growth = np.empty(n, np.int64), np.empty(n)
+    for k in range(n):
+        growth[k] = (ptr[k + 1] - ptr[k]) / 4 - 1.5 * (slopes[k, STRENGTH] + slopes[k, 0] > 0)
+    for place in range(n):
+        best = 0
+        for k in range(n):
+            if growth[k] < growth[best]:
+                best = k
+        order[place], growth[best] = best, np.inf
+        for p in range(ptr[best], ptr[best + 1]):
+            growth[idx[p]] -= 1
+    return order
+
+
+@kernel
+def _forward(
+    ptr: Ints, idx: Ints, weight: Floats, order: Ints, held: Floats, alone: Floats
+) -> tuple[Ints, Ints, Floats]:
+    """List each link at its earlier end, and turn the slopes in ``alone`` into stand-alone ones."""
+    n = len(order)
+    place = np.empty(n, np.int64)
+    for a in range(n):
+        place[order[a]] = a
+    starts = np.zeros(n + 1, np.int64)
+    later, strength = np.empty(ptr[n] // 2, np.int64), np.empty(ptr[n] // 2)
+    for a in range(n):
+        end = starts[a]
+        for p in range(ptr[order[a]], ptr[order[a] + 1]):
+            b = place[idx[p]]
+            alone[a, CLOSURE] -= held[b] * weight[p]
+            if b > a:
+                later[end], strength[end] = b, weight[p]
+                end += 1
+        starts[a + 1] = end
+        if alone[a, CLOSURE] < 1e-12:
+            alone[a, CLOSURE] = 0.0
+        alone[a, 3] = -1.0
+    return starts, later, strength

@@ -1,0 +1,98 @@
+"""The deviation sets that change a whole row: ``all`` and ``grid:M``."""
+
+from math import comb, exp, log
+
+import numpy as np
+
+from stratnet.core.arrays import Floats, Indices, Ints
+from stratnet.core.errors import LimitError
+from stratnet.core.parallel import Progress, in_batches
+from stratnet.formation.board import Board
+from stratnet.formation.choice import Choice, choice_of
+from stratnet.formation.response import best_of
+from stratnet.formation.terms import Neighbourhood
+from stratnet.inference.polyhedron import locate
+from stratnet.inference.search import Search
+
+MOST_TARGETS = 2_000
+_STEPS_EACH = 3e10
+
+
+class WholeRows:
+    """Every row whose ties stand at one of ``levels`` even strengths from 0 to 1."""
+
+    def __init__(self, board: Board, bounds: Floats, levels: int, budget: float = np.inf) -> None:
+        """``budget`` is the steps that all actors together may take."""
+        self.board, self.bounds, self.levels, self.budget = board, bounds, levels, budget
+        self._solved: dict[int, tuple[Floats, Floats]] = {}
+
+    @property
+    def name(self) -> str:
+        return "all" if self.levels == 2 else f"grid:{self.levels}"
+
+    def solve(self, actors: Ints, largest: bool, progress: Progress | None) -> Floats:
+        peers = self.board.group_size[self.board.group[actors]]
+        if peers.max(initial=0) > MOST_TARGETS or 10 * (peers**2).sum() > self.budget:
+            raise self._too_many()
+        table = np.empty((len(actors), 11))
+        stop, spent = np.zeros(1, np.bool_), []
+
+        def work(places: Ints) -> None:
+            for place in places:
+                i, row = int(actors[place]), table[place]
+                choice = self._choice(i)
+                search = Search(choice, self.levels, min(_STEPS_EACH, self.budget / 4), stop)
+                try:
+                    row[0], corners, planes = search.solve(self.bounds)
+                    spent.append(search.steps)
+                    if sum(spent) > self.budget:
+                        raise LimitError
+                except LimitError:
+                    stop[0] = True
+                    raise self._too_many() from None
+                row[1] = exp((log(row[0]) - log(self._size(choice))) / 2) if row[0] else 0.0
+                locate(corners, planes, largest, row[2:].reshape(3, 3))
+                self._solved[i] = corners, planes
+
+        # Actors with most ties are hardest, so a search that cannot finish fails at the start.
+        hardest_first = np.argsort(-np.diff(self.board.out_ptr)[actors], kind="stable")
+        in_batches(work, hardest_first, stage="Estimating", progress=progress, batch=1, stop=stop)
+        return table
+
+    def minimisers(self, i: int) -> tuple[Floats, Floats]:
+        return self._solved[i]
+
+    def rows(self, i: int, theta: Floats, least: float) -> Floats:
+        choice = self._choice(i)
+        search = Search(choice, self.levels, _STEPS_EACH, np.zeros(1, np.bool_))
+        try:
+            rows = search.gaining(theta, least)
+        except LimitError:
+            raise self._too_many() from None
+        level = choice.held * (self.levels - 1)
+        return rows if np.allclose(level, level.round()) else np.vstack([rows, [0, 0, 0, 0, 1]])
+
+    def size(self, i: int) -> int:
+        return self._size(self._choice(i))
+
+    def best(self, i: int, theta: Floats) -> tuple[Indices, Floats, float]:
+        choice = self._choice(i)
+        row, gain, _ = best_of(choice, np.append(theta, 1.0))
+        return choice.targets, row - choice.held, gain
+
+    def _choice(self, i: int) -> Choice:
+        peers = np.flatnonzero(self.board.group == self.board.group[i]).astype(np.int32)
+        return choice_of(self.board, i, Neighbourhood.empty(len(self.board.group)), peers)
+
+    def _size(self, choice: Choice) -> int:
+        n, strengths = len(choice.targets), self.levels - 1
+        if choice.slots == n:
+            return int(self.levels**n)
+        return sum(comb(n, ties) * strengths**ties for ties in range(choice.slots + 1))
+
+    def _too_many(self) -> LimitError:
+        return LimitError(
+            f"The deviation set {self.name!r} is too large to search in this network. "
+            "Use --deviations single, which changes one tie at a time, "
+            "or give --max-ties if the survey limited how many ties an actor could name."
+        )

@@ -1,0 +1,99 @@
+"""The deviation set ``single``: set one tie to 0 or to 1."""
+
+import numpy as np
+
+from stratnet.core.arrays import Floats, Indices, Ints
+from stratnet.core.kernels import kernel
+from stratnet.core.parallel import Progress, in_batches
+from stratnet.core.rows import merge
+from stratnet.formation.board import Board, count_choices, may_choose
+from stratnet.formation.diagram import TOLERANCE
+from stratnet.formation.terms import STRENGTH, Neighbourhood, survey
+from stratnet.inference.loss import COUNT, loss_at, minimise
+from stratnet.inference.polyhedron import locate, minimisers
+
+
+class SingleTies:
+    """A tie to anyone more than two steps away only costs, so those are counted, never listed."""
+
+    name = "single"
+
+    def __init__(self, board: Board, bounds: Floats) -> None:
+        self.board, self.bounds = board, bounds
+
+    def solve(self, actors: Ints, largest: bool, progress: Progress | None) -> Floats:
+        def work(part: Ints) -> Floats:
+            return _solve(self.board, part, self.bounds, largest, self._scratch())
+
+        parts = in_batches(work, actors, stage="Estimating", progress=progress)
+        return np.concatenate([np.empty((0, 11)), *parts])
+
+    def minimisers(self, i: int) -> tuple[Floats, Floats]:
+        rows = _merged(_moves(self.board, i, self._scratch())[0])
+        theta = np.clip(0.0, self.bounds[:, 0], self.bounds[:, 1])
+        minimise(rows, self.bounds, theta)
+        return minimisers(rows, self.bounds, theta)
+
+    def rows(self, i: int, theta: Floats, least: float) -> Floats:
+        return np.vstack([_merged(_moves(self.board, i, self._scratch())[0]), [0, 0, 0, 0, 1]])
+
+    def size(self, i: int) -> int:
+        return _moves(self.board, i, self._scratch())[2]
+
+    def best(self, i: int, theta: Floats) -> tuple[Indices, Floats, float]:
+        rows, targets, _ = _moves(self.board, i, self._scratch())
+        gains = rows[:, :3] @ theta + rows[:, 3]
+        best = np.flatnonzero((gains > TOLERANCE) & (gains == gains.max(initial=0)))[:1]
+        return targets[best], -rows[best, 3], float(gains[best].sum())
+
+    def _scratch(self) -> Neighbourhood:
+        return Neighbourhood.empty(len(self.board.group))
+
+
+@kernel
+def _moves(board: Board, i: int, around: Neighbourhood) -> tuple[Floats, Indices, int]:
+    """Return the deviations within two steps, their targets, and the size of the whole set."""
+    near, slopes = survey(board, i, around), around.slopes
+    ties = board.out_ptr[i + 1] - board.out_ptr[i]
+    may_add = ties < board.cap[i]
+    free = count_choices(board, i)
+    restricted = free < len(slopes) - 1
+    rows, targets = np.empty((len(near) + ties, 5)), np.empty(len(near) + ties, np.int32)
+    made, far = 0, free
+    for k in near:
+        if restricted and not may_choose(board, i, np.int64(k)):
+            continue
+        far -= 1
+        strength = slopes[k, STRENGTH]
+        for change in (-strength, 1 - strength):
+            if change != 0 and (may_add or strength > 0):
+                for term in range(3):
+                    rows[made, term] = change * slopes[k, term]
+                rows[made, 3], rows[made, COUNT], targets[made] = -change, 1.0, k
+                made += 1
+    return rows[:made], targets[:made], made + far * may_add
+
+
+@kernel
+def _merged(rows: Floats) -> Floats:
+    return rows[: merge(rows, len(rows), np.int64(COUNT), np.bool_(True))[len(rows)]]
+
+
+@kernel
+def _solve(
+    board: Board, actors: Ints, bounds: Floats, largest: bool, around: Neighbourhood
+) -> Floats:
+    table, theta, ranges = np.empty((len(actors), 11)), np.empty(3), np.empty((3, 3))
+    for place in range(len(actors)):
+        moves, _, size = _moves(board, actors[place], around)
+        rows = _merged(moves)
+        for j in range(3):
+            theta[j] = min(max(0.0, bounds[j, 0]), bounds[j, 1])
+        minimise(rows, bounds, theta)
+        corners, planes = minimisers(rows, bounds, theta)
+        locate(corners, planes, largest, ranges)
+        loss = loss_at(rows, theta)
+        table[place, 0], table[place, 1] = loss, np.sqrt(loss / max(size, 1))
+        for j in range(9):
+            table[place, 2 + j] = ranges[j // 3, j % 3]
+    return table

@@ -26,7 +26,10 @@ from stratnet.inference.chance.shuffles import (
 from stratnet.inference.chance.strata import Strata, Table, clear, lay_out
 
 TRIADS, EXPECTED, UNFINISHED = 3, 4, 5
-"""The columns that follow the three p-values in the result of :func:`assess`."""
+"""The columns that follow the three p-values in the result of :func:`assess`.
+
+``UNFINISHED`` is the cost of one more shuffle if that could lower the closure p-value, or else 0.
+"""
 
 _DECISIVE = 1 / 2000
 """A tail bound this small spares the planned shuffles."""
@@ -113,6 +116,7 @@ def assess(
                 if term == CLOSURE and not varies and abs(observed - mean) <= question.slack:
                     value = np.nan if made else 1.0
             out[row, term] = value
-            out[row, TRIADS], out[row, EXPECTED], out[row, UNFINISHED] = observed, mean, unfinished
+            out[row, TRIADS], out[row, EXPECTED] = observed, mean
+            out[row, UNFINISHED] = steps * unfinished
             clear(strata, table, deck)
     return out

@@ -138,37 +138,40 @@ def sample(
     """
     slopes, term, observed, mean, slack = question
     sign = 1.0 if observed > mean else -1.0
-    cards, card_ptr, keys, _, guests, guest_ptr, _ = deck
+    cards, card_ptr, keys, size, guests, guest_ptr, _ = deck
     key, held, members, member_ptr = table.key, table.held, strata.members, strata.member_ptr
     chosen = np.empty(len(cards), np.int64)
     made = reached = 0
     varies = False
     while made < (planned if reached else most) and not (reached >= ENOUGH and varies):
-        value = 0.0
         for s, at in enumerate(keys):
-            natives = member_ptr[at + 1] - member_ptr[at]
-            pool = natives + guest_ptr[s + 1] - guest_ptr[s]
-            c = card_ptr[s]
-            while c < card_ptr[s + 1]:
+            c, end = card_ptr[s], card_ptr[s + 1]
+            if made:
+                if end - c == size[s] and cards[c] == cards[end - 1]:
+                    continue  # This pile can fall in only one way.
+                for old in range(c, end):
+                    held[chosen[old]] = 0.0
+            first, first_guest = member_ptr[at], guest_ptr[s]
+            natives = member_ptr[at + 1] - first
+            pool = natives + guest_ptr[s + 1] - first_guest
+            while c < end:
                 state += np.uint64(0x9E3779B97F4A7C15)
                 j = int((mix(state) >> np.uint64(11)) * 2.0**-53 * pool)
-                k = (
-                    members[member_ptr[at] + j]
-                    if j < natives
-                    else guests[guest_ptr[s] + j - natives]
-                )
+                k = members[first + j] if j < natives else guests[first_guest + j - natives]
                 if key[k] == at and held[k] == 0:
                     held[k], chosen[c] = cards[c], k
-                    if term != CLOSURE:
-                        value += cards[c] * slopes[k, term]
                     c += 1
+        value = 0.0
         if term == CLOSURE:
             value = among(board.in_ptr, board.in_idx, board.in_w, chosen, held)
-        for k in chosen:
-            held[k] = 0.0
+        else:
+            for c in range(len(cards)):
+                value += cards[c] * slopes[chosen[c], term]
         made += 1
         reached += sign * (value - observed) >= -slack
         varies |= abs(value - observed) > slack
+    for c in range(len(cards) if made else 0):
+        held[chosen[c]] = 0.0
     return made, reached, varies
 
 

@@ -17,7 +17,7 @@ FALSE_DISCOVERY_RATE = 0.05
 
 _ARRANGEMENTS = 100_000
 _NETWORK_ARRANGEMENTS = 300_000_000
-_NETWORK_STEPS = 2_000_000_000
+_NETWORK_STEPS = 1_000_000_000
 _SHUFFLES = 1999
 _SHUFFLES_PER_ACTOR = 400
 """The finest sampled p-value is 4 / shuffles, and K findings among N actors need 0.05 K / N."""
@@ -56,13 +56,9 @@ def chance_tests(
 
     effort = _effort(len(network))
     found = run(actors, RECIPROCITY, effort, "Testing against chance")
-    if (again := np.flatnonzero(found[:, UNFINISHED])).size:
-        effort = effort._replace(
-            further_shuffles=_SHUFFLES_PER_ACTOR * len(network) // len(again),
-            further_steps=_NETWORK_STEPS // len(again),
-        )
-        refined = run(actors[again], CLOSURE, effort, "Refining the smallest p-values")
-        found[again, CLOSURE] = refined[:, CLOSURE]
+    effort, again = _further_effort(effort, found, len(network))
+    refined = run(actors[again], CLOSURE, effort, "Refining the smallest p-values")
+    found[again, CLOSURE] = refined[:, CLOSURE]
     p, triads, expected = found[:, CLOSURE], found[:, TRIADS], found[:, EXPECTED]
     chance = np.select(
         [np.isnan(p), ~_discoveries(p), triads > expected],
@@ -82,6 +78,16 @@ def _effort(size: int) -> Effort:
         shuffles=_SHUFFLES,
         steps=_NETWORK_STEPS // size,
     )
+
+
+def _further_effort(effort: Effort, found: Floats, size: int) -> tuple[Effort, Ints]:
+    """Share more steps among the unfinished actors, and name those whose p-value they can halve."""
+    rows = np.flatnonzero(found[:, UNFINISHED])
+    sharers = max(1, len(rows))
+    shuffles, steps = _SHUFFLES_PER_ACTOR * size // sharers, _NETWORK_STEPS // sharers
+    finest = 4 / (1 + np.minimum(shuffles, steps // found[rows, UNFINISHED]))
+    further = effort._replace(further_shuffles=shuffles, further_steps=steps)
+    return further, rows[2 * finest < found[rows, CLOSURE]]
 
 
 def _discoveries(p: Floats) -> Bools:

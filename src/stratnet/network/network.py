@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeAlias
 
@@ -11,6 +12,7 @@ from scipy.sparse import csr_array
 
 from stratnet.core.arrays import Bools, Ints
 from stratnet.core.errors import InputError
+from stratnet.core.prose import count, some
 
 NetworkLike: TypeAlias = Any
 """A :class:`Network`, a NetworkX graph, a square DataFrame or a square array."""
@@ -50,12 +52,88 @@ class Network:
     origin: Origin = field(default_factory=Origin)
 
     @classmethod
-    def from_matrix(cls, matrix: Any, labels: Any = None) -> Network:
-        a = csr_array(np.asarray(matrix, dtype=float))
-        n = a.shape[0]
-        index = pd.Index([str(x) for x in (range(1, n + 1) if labels is None else labels)])
-        none = csr_array((n, n), dtype=bool)
-        return cls(index, a, pd.DataFrame(index=index), none, none, np.ones(n, bool), np.zeros(n, np.int64))
+    def from_matrix(cls, matrix: Any, labels: Any = None, **options: Any) -> Network:
+        """Return the network of a square array, dense or sparse. NaN is unknown.
+
+        ``options`` are ``weights``, ``threshold`` and ``undirected``, as in :func:`stratnet.read`.
+        """
+        from stratnet.network import building, convert
+
+        if isinstance(matrix, pd.DataFrame) and labels is None:
+            return cls.from_pandas(matrix, **options)
+        return building.build(convert.of_matrix(matrix, labels), **options)
+
+    @classmethod
+    def from_networkx(cls, graph: Any, weight: str | None = "weight", **options: Any) -> Network:
+        """Return a graph's network, with its node attributes. Undirected edges are mutual."""
+        from stratnet.network import building, convert
+
+        options["undirected"] = options.get("undirected") or not graph.is_directed()
+        return building.build(convert.of_graph(graph, weight), **options)
+
+    @classmethod
+    def from_pandas(
+        cls,
+        frame: pd.DataFrame,
+        source: str | None = None,
+        target: str | None = None,
+        weight: str | None = None,
+        *,
+        actors: pd.DataFrame | None = None,
+        **options: Any,
+    ) -> Network:
+        """Return the network of an edge frame or a labelled square frame.
+
+        ``actors`` is the roster, with any attributes, indexed by label.
+        """
+        from stratnet.network import building, convert
+
+        found = convert.of_frame(frame, source, target, weight)
+        if actors is not None:
+            found = convert.with_actors(found, actors)
+        return building.build(found, **options)
+
+    def to_networkx(self) -> Any:
+        """Return a ``DiGraph`` with the attributes on its nodes and strengths as ``weight``."""
+        import networkx as nx
+
+        graph: Any = nx.DiGraph()
+        graph.add_nodes_from(self.attributes.to_dict("index").items())
+        ties = self.ties.tocoo()
+        ends = self.labels[ties.row], self.labels[ties.col]
+        graph.add_weighted_edges_from(zip(*ends, ties.data.tolist(), strict=True))
+        return graph
+
+    def pseudonym_key(self) -> pd.Series[str]:
+        """Return the real labels, indexed by the pseudonyms of :meth:`pseudonymised`."""
+        from stratnet.network.order import canonical_order
+
+        names = [f"A{k:0{len(str(len(self)))}}" for k in range(1, len(self) + 1)]
+        real = self.labels[canonical_order(self)]
+        return pd.Series(real, pd.Index(names, name="pseudonym"), name="actor")
+
+    def pseudonymised(self, keep: Iterable[str] = ()) -> Network:
+        """Return the network with actors renamed and reordered by their place in its structure.
+
+        Attributes can identify people, so only those in ``keep`` remain, their text as codes.
+        """
+        key = self.pseudonym_key()
+        rows = self.labels.get_indexer(pd.Index(key))
+        kept = pd.DataFrame(index=key.index.rename(None))
+        for name in keep:
+            column = self.column(name).iloc[rows]
+            numbers = pd.to_numeric(column, errors="coerce")
+            if numbers.count() < column.count():
+                column = ("group " + pd.Series(column.factorize()[0] + 1).astype(str)).where(
+                    column.notna().to_numpy()
+                )
+            kept[name] = column.to_numpy()
+        origin = replace(self.origin, name="Pseudonymised network")
+        return replace(self.take(rows), labels=kept.index, attributes=kept, origin=origin)
+
+    def __repr__(self) -> str:
+        ties = count(self.ties.nnz, "weighted tie" if self.weighted else "tie")
+        return f"<Network of {count(len(self), 'actor')} and {ties}>"
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -79,7 +157,9 @@ class Network:
     def column(self, name: str) -> pd.Series[Any]:
         """Return an attribute. Blanks are missing values."""
         if name not in self.attributes:
-            raise InputError(f"The actors have no column {name!r}.")
+            known = some(self.attributes.columns, 20)
+            fix = f"Choose from {known}." if known else "Give a table of them with --actors."
+            raise InputError(f"The actors have no attribute {name!r}. {fix}")
         return self.attributes[name]
 
     def codes(self, name: str) -> Ints:
@@ -106,4 +186,8 @@ class Network:
 
 def as_network(network: NetworkLike) -> Network:
     """Return a network as it is, and convert a graph or a square table."""
-    return network if isinstance(network, Network) else Network.from_matrix(network)
+    if isinstance(network, Network):
+        return network
+    if hasattr(network, "is_multigraph"):
+        return Network.from_networkx(network)
+    return Network.from_matrix(network)

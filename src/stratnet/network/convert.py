@@ -1,0 +1,155 @@
+"""Raw layers from arrays, graphs and frames."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import coo_array, issparse
+
+from stratnet.core.arrays import Floats
+from stratnet.core.errors import InputError
+from stratnet.core.prose import some
+from stratnet.network.building import Layer, Source, roster
+
+_SENDERS = {"source", "from", "sender", "ego", "src", "nominator", "respondent", "tail"}
+_RECEIVERS = {"target", "to", "receiver", "alter", "dst", "nominee", "recipient", "head"}
+_VALUES = {"weight", "value", "strength", "rating", "tie", "count", "score"}
+
+
+def edge_columns(names: list[str]) -> tuple[int | None, int | None, int | None]:
+    """Return the places of the columns whose names mean sender, receiver and value."""
+    plain = [name.lower().removesuffix("id").strip(" _") for name in names]
+    sender, receiver, value = (
+        next((k for k, name in enumerate(plain) if name in words), None)
+        for words in (_SENDERS, _RECEIVERS, _VALUES)
+    )
+    return sender, receiver, value
+
+
+def _floats(values: Any) -> Floats:
+    try:
+        if isinstance(values, pd.DataFrame | pd.Series):
+            values = values.astype("Float64").to_numpy(float, na_value=np.nan)
+        return np.asarray(values, dtype=float)
+    except (TypeError, ValueError) as error:
+        raise InputError(
+            f"Ties must be numbers in rows of equal length ({error}). For a file, use read()."
+        ) from error
+
+
+def of_matrix(matrix: Any, labels: Any = None) -> Source:
+    """Return the layer of a square array, dense or sparse."""
+    values: Any = coo_array(matrix) if issparse(matrix) else _floats(matrix)
+    if values.ndim != 2 or values.shape[0] != values.shape[1]:
+        raise InputError(f"A matrix of ties must be square, and this has shape {values.shape}.")
+    n = values.shape[0]
+    actors = roster(range(1, n + 1) if labels is None else list(labels))
+    if len(actors) != n:
+        raise InputError(f"There are {len(actors)} labels for {n} rows. Give one for each row.")
+    if isinstance(values, np.ndarray):
+        layer = Layer.of_matrix(values)
+    else:
+        layer = Layer(values.row, values.col, _floats(values.data))
+    return Source(actors, {"1": layer}, labelled=labels is not None)
+
+
+def of_labelled(values: Floats, rows: Any, columns: Any) -> Source:
+    """Return the layer of a matrix whose columns are matched to its rows by label."""
+    senders, receivers = roster(rows).index, roster(columns).index
+    if odd := list(senders.symmetric_difference(receivers)):
+        raise InputError(
+            f"The matrix has only a row or only a column for {some(odd)}. "
+            "Give rows and columns the same labels."
+        )
+    if senders.has_duplicates or receivers.has_duplicates:
+        twice = {*senders[senders.duplicated()], *receivers[receivers.duplicated()]}
+        raise InputError(f"The matrix lists {some(sorted(twice))} twice. Keep one of each.")
+    return of_matrix(values[:, receivers.get_indexer(senders)], senders)
+
+
+def of_edges(senders: pd.Series[str], receivers: pd.Series[str], values: Floats) -> Source:
+    """Return the layer of an edge list. A sender with a blank receiver only joins the roster."""
+    codes, found = pd.concat([senders, receivers]).factorize()
+    order = np.lexsort((found.argsort().argsort(), _numeric_width(found)))
+    order = order[(found != "")[order]]
+    place = np.full(len(found), -1)
+    place[order] = np.arange(len(order))
+    i, j = np.split(place[codes], 2)
+    if ((i < 0) & (j >= 0)).any():
+        lone = found[order[j[(i < 0) & (j >= 0)][0]]]
+        raise InputError(f"A tie to {lone!r} has no sender. Fill in the sender on every row.")
+    return Source(
+        pd.DataFrame(index=found[order]), {"1": Layer(i[j >= 0], j[j >= 0], values[j >= 0])}
+    )
+
+
+def _numeric_width(labels: pd.Index[str]) -> Any:
+    """Return a sort key that puts 2 before 10, and numbers before names."""
+    return np.where(labels.str.isdigit(), labels.str.len(), np.inf)
+
+
+def of_frame(frame: pd.DataFrame, source: Any, target: Any, weight: Any) -> Source:
+    """Return the layer of a labelled square frame, or of a frame with one tie a row."""
+    names = list(frame.columns)
+    found = edge_columns([str(name) for name in names])
+    if source is None and target is None and None in found[:2]:
+        if len(frame) == len(names) and set(map(str, frame.index)) & set(map(str, names)):
+            return of_labelled(_floats(frame), frame.index, names)
+        if len(names) != 2:
+            raise InputError(
+                "Name the frame's columns with source= and target=, or label a square frame's "
+                "rows as its columns."
+            )
+        found = (0, 1, None)
+    source, target, weight = (
+        names[k] if given is None and k is not None else given
+        for given, k in zip((source, target, weight), found, strict=True)
+    )
+    for name in (source, target, *([] if weight is None else [weight])):
+        if name not in names:
+            raise InputError(f"The frame has no column {name!r}. It has {some(names, 20)}.")
+    values = np.ones(len(frame)) if weight is None else _floats(frame[weight])
+    return of_edges(as_labels(frame[source]), as_labels(frame[target]), values)
+
+
+def as_labels(column: pd.Series[Any]) -> pd.Series[str]:
+    """Return ids as text, so that 1.0 in a column with blanks is the actor 1."""
+    return column.convert_dtypes().astype("string").fillna("").astype(str)
+
+
+def of_graph(graph: Any, weight: str | None) -> Source:
+    """Return the layer and node attributes of a NetworkX graph."""
+    place = {node: k for k, node in enumerate(graph)}
+    edges = list(graph.edges(data=True))
+    i, j = (np.array([place[edge[end]] for edge in edges], np.int64) for end in (0, 1))
+    values = _floats([data.get(weight, 1) for *_, data in edges])
+    actors = pd.DataFrame([data for _, data in graph.nodes(data=True)], roster(list(graph)).index)
+    return Source(actors, {"1": Layer(i, j, values)})
+
+
+def with_actors(source: Source, actors: pd.DataFrame) -> Source:
+    """Join a roster, indexed by label. It names an unlabelled matrix's rows, in order."""
+    actors = actors.set_axis(roster(actors.index).index)
+    if actors.index.has_duplicates:
+        twice = some(actors.index[actors.index.duplicated()].unique())
+        raise InputError(f"The actors table lists {twice} twice. Keep one row for each actor.")
+    place = actors.index.get_indexer(source.actors.index)
+    if (place < 0).any():
+        if source.labelled:
+            missing = some(source.actors.index[place < 0])
+            raise InputError(f"The actors table lacks {missing}. Add them, or mend the spelling.")
+        if len(actors) != len(place):
+            raise InputError(
+                f"The actors table has {len(actors)} rows and the matrix {len(place)}. "
+                "List one actor for each row, in order."
+            )
+        return replace(source, actors=actors, labelled=True)
+    layers = {
+        name: Layer(place[layer.senders], place[layer.receivers], layer.values)
+        for name, layer in source.layers.items()
+    }
+    own = source.actors.drop(columns=actors.columns, errors="ignore")
+    return replace(source, actors=actors.join(own), layers=layers, labelled=True)

@@ -1,1 +1,47 @@
-"""The command line."""
+"""The command line. Commands import the library inside their bodies, to keep ``--help`` quick."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from stratnet import __version__
+from stratnet.cli.describe import describe
+from stratnet.cli.infer import infer
+from stratnet.cli.options import with_groups
+from stratnet.core.errors import StratnetError
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for _command in (describe, infer):
+    app.command()(with_groups(_command))
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"stratnet {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Strategic behaviour in social networks."""
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """Run a command. Bad input exits with status 2, and Ctrl-C with 130."""
+    try:
+        app(arguments, prog_name="stratnet")
+    except StratnetError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)

@@ -21,7 +21,10 @@ _VALUES = {"weight", "value", "strength", "rating", "tie", "count", "score"}
 
 def edge_columns(names: list[str]) -> tuple[int | None, int | None, int | None]:
     """Return the places of the columns whose names mean sender, receiver and value."""
-    plain = [name.lower().removesuffix("id").strip(" _") for name in names]
+    plain = [
+        name.lower().removesuffix("id").strip(" _#").removesuffix("node").strip(" _")
+        for name in names
+    ]
     sender, receiver, value = (
         next((k for k, name in enumerate(plain) if name in words), None)
         for words in (_SENDERS, _RECEIVERS, _VALUES)

@@ -1,0 +1,53 @@
+"""``stratnet infer``."""
+
+from typing import Annotated, Any
+
+from typer import Option
+
+import stratnet as sn
+from stratnet.cli.options import MaxTies, NetworkOptions, RunOptions
+
+_SETS_UNASKED = 5_000
+
+
+def infer(
+    source: NetworkOptions,
+    options: RunOptions,
+    deviations: Annotated[
+        str, Option(metavar="SET", help="The alternatives to compare: auto, all, single or grid:M.")
+    ] = "auto",
+    max_ties: MaxTies = None,
+    same: Annotated[
+        list[str] | None,
+        Option(metavar="COLUMN", help="An attribute that the chance tests allow for. Repeatable."),
+    ] = None,
+    correct: Annotated[
+        bool, Option("--correct", help="Add bias-corrected estimates and intervals.")
+    ] = False,
+    solution_sets: Annotated[
+        bool, Option("--solution-sets", help="Write solution_sets.json above 5,000 actors too.")
+    ] = False,
+) -> None:
+    """Estimate the motives behind each actor's ties."""
+    from stratnet.cli.progress import watching
+    from stratnet.cli.run import Run
+    from stratnet.core.output import FORMAT_VERSION, write_csv, write_json
+
+    run = Run("infer", options, ["actors.csv", "solution_sets.json"], [source.path, source.actors])
+    cap = int(max_ties) if max_ties and max_ties.removeprefix("-").isdecimal() else max_ties
+    network = run.read(source, [*(same or []), *([cap] if isinstance(cap, str) else [])])
+    settings: dict[str, Any] = {
+        "deviations": deviations,
+        "max_ties": cap,
+        "same": same or [],
+        "correct": correct,
+    }
+    with watching() as progress:
+        fit = sn.infer(network, **settings, seed=options.seed, progress=progress)
+        with run.writing(fit, fit.summary(), settings, deviations=fit.settings.deviations) as out:
+            write_csv(out / "actors.csv", fit.to_frame())
+            if solution_sets or len(network) <= _SETS_UNASKED:
+                estimated = network.labels[network.answered]
+                sets = {actor: fit.solution_set(actor).to_dict() for actor in estimated}
+                content = {"format_version": FORMAT_VERSION, "actors": sets}
+                write_json(out / "solution_sets.json", content, indent=None)

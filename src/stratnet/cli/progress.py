@@ -1,0 +1,44 @@
+"""Tell standard error how long work is going."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from time import monotonic
+from typing import Any
+
+from numba.core import event
+
+from stratnet.core.parallel import Progress
+
+
+class _CompileNotice(event.Listener):  # type: ignore[misc]
+    said = False
+
+    def on_start(self, _: Any) -> None:
+        if not self.said:
+            self.said = True
+            print("Compiling for this computer. Later runs skip this step.", file=sys.stderr)
+
+    def on_end(self, _: Any) -> None:
+        """Say nothing more."""
+
+
+@contextmanager
+def watching() -> Iterator[Progress]:
+    """Yield a progress callback that is silent on quick work, and announce any compiling."""
+    live = sys.stderr.isatty()
+    erase, pause = ("\r\x1b[K", 0.2) if live else ("", 5.0)
+    last = monotonic()
+
+    def progress(stage: str, done: int, total: int) -> None:
+        nonlocal last
+        if monotonic() - last > pause:
+            last = monotonic()
+            line = f"{erase}{stage}: {done:,} of {total:,}"
+            print(line, end="" if live else "\n", file=sys.stderr, flush=True)
+
+    try:
+        with event.install_listener("numba:compile", _CompileNotice()):
+            yield progress
+    finally:
+        print(erase, end="", file=sys.stderr, flush=True)

@@ -1,0 +1,62 @@
+"""The actors file: a roster, labels for a bare matrix, and attributes."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import pandas as pd
+
+from stratnet.core.errors import InputError
+from stratnet.core.tables import BLANKS, NUMBER, drop_titles, from_row, read_text, split_cells
+from stratnet.network.building import Source
+
+_IDS = ("id", "actor", "name", "label", "node")
+
+
+def read_actors(path: Path, source: Source) -> pd.DataFrame:
+    """Return attributes indexed by label, from the column that best matches the network's ids."""
+    text, known = read_text(path), source.actors.index
+    try:
+        cells = split_cells(text, spaces=False)
+        if source.labelled and cells.shape[1] == 1 and not cells[0].isin(known).any():
+            cells = split_cells(text)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error
+    cells = _below_titles(cells).fillna("")
+    key = _id_column(cells, source)
+    bare = not source.labelled and cells.shape[1] == 1 and len(cells) == len(known)
+    if cells.iloc[0, key] in known or (bare and str(cells.iloc[0, 0]).lower() not in _IDS):
+        names = [""] * cells.shape[1]
+    else:
+        names, cells = cells.iloc[0].tolist(), cells.iloc[1:]
+    names = [name or f"column{k}" for k, name in enumerate(names, 1)]
+    if len(set(names)) < len(names):
+        raise InputError(f"{path}: Two columns share a name. Give each its own.")
+    if (cells.iloc[:, key] == "").any():
+        raise InputError(f"{path}: A row has no id in column {key + 1}. Fill it in, or remove it.")
+    table = cells.set_axis(names, axis=1).set_index(names[key]).rename_axis(None)
+    for name in table:
+        table[name] = _attribute(table[name])
+    return table
+
+
+def _below_titles(cells: pd.DataFrame) -> pd.DataFrame:
+    for k, row in enumerate(cells.head(6).fillna("").to_numpy().tolist()):
+        if any(cell.lower() in _IDS for cell in row):
+            return from_row(cells, k)
+    return drop_titles(cells)
+
+
+def _id_column(cells: pd.DataFrame, source: Source) -> int:
+    if not source.labelled:
+        return 0
+    matches = [source.actors.index.isin(cells[name]).sum() for name in cells]
+    return matches.index(max(matches))
+
+
+def _attribute(column: pd.Series[str]) -> pd.Series[str]:
+    """Keep values as text. Among numbers, NA is a blank and a comma is a decimal point."""
+    blank = column.str.lower().isin(BLANKS)
+    if column[~blank].str.fullmatch(NUMBER).all():
+        return column.mask(blank).str.replace(",", ".")
+    return column.mask(column.isin(["", "NA", "N/A", "#N/A"]))

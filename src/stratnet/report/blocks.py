@@ -7,15 +7,14 @@ import re
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from io import StringIO
 from numbers import Real
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-import matplotlib as mpl
 import pandas as pd
 from markupsafe import Markup
 
 from stratnet.network.network import Network
+from stratnet.report.export import figure_bytes
 from stratnet.report.ranges import number
 
 if TYPE_CHECKING:
@@ -102,23 +101,21 @@ PAPER = (
 
 
 def picture(draw: Callable[[], Figure], caption: str) -> Picture:
-    """Draw a figure for a page, with the same bytes whatever the user's matplotlib settings."""
-    defaults: Any = {key: mpl.rcParamsDefault[key] for key in mpl.rcParams if key != "backend"}
-    settings = {**defaults, "svg.fonttype": "none", "svg.hashsalt": caption}
-    with mpl.rc_context(settings), warnings.catch_warnings():
+    """Draw a figure for a page."""
+    with warnings.catch_warnings():
         # Text stays text, so the browser supplies the glyphs that matplotlib's font lacks.
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        metadata = dict.fromkeys(("Creator", "Date", "Format", "Type"))
-        draw().savefig(buffer := StringIO(), format="svg", metadata=metadata)
-    svg = buffer.getvalue()
+        svg = figure_bytes(draw, "svg", salt=caption).decode()
     # Every figure numbers its groups alike, and a page's ids must differ.
     return Picture(Markup(re.sub(r'<g id="[^"]*"', "<g", svg[svg.index("<svg") :])), caption)
 
 
 def cells(values: Iterable[Any]) -> list[Cell]:
-    """Return plain cells: numbers sort as numbers, and a missing value is blank."""
+    """Return values as cells: numbers sort as numbers, and a missing value is blank."""
 
     def cell(value: Any) -> Cell:
+        if isinstance(value, Cell):
+            return value
         if pd.isna(value):
             return Cell("")
         if isinstance(value, Real) and not isinstance(value, bool):

@@ -98,6 +98,8 @@ def _chance(fit: Fit, frame: pd.DataFrame) -> list[Block]:
 
 
 def _motives(fit: Fit, frame: pd.DataFrame) -> list[Block]:
+    if (frame["reason"] != "").all():
+        return []
     if len(frame) > MOST_ACTORS:
         caption = "Leanings by the number of ties sent. Only the solid colours are beyond chance."
         return [
@@ -107,9 +109,9 @@ def _motives(fit: Fit, frame: pd.DataFrame) -> list[Block]:
         ]
     caption = (
         "What best explains each actor's ties, in units of the cost of one tie. Above 0 is a taste "
-        "for closure, and below it for brokerage. Every value along a line, or onward from an "
-        "arrow, fits as well as the mark. In a shaded band the ties say nothing about that motive. "
-        "Names that have no room are left to the table."
+        "for closure, and below it for brokerage. A line spans the values that fit equally well, "
+        "and an arrow means that they go on without limit. In a shaded band the ties say nothing "
+        "about that motive. Names that have no room are left to the table."
     )
     return [picture(lambda: plot.preferences(fit), caption)]
 

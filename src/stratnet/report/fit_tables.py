@@ -13,7 +13,7 @@ from stratnet.report.ranges import PARAMETERS, number, range_text, range_texts, 
 if TYPE_CHECKING:
     from stratnet.inference.fit import Fit
 
-_CHANCE = {"more": "more triads", "fewer": "fewer triads", "consistent": "as by chance"}
+_CHANCE = {"more": "more triads", "fewer": "fewer triads", "consistent": "within chance"}
 _MOST_NAMES = 12
 
 
@@ -28,7 +28,7 @@ def actors_table(fit: Fit, frame: pd.DataFrame) -> Table:
             "Actor": [Cell(name, note=reason) for name, reason in names],
             "Against chance": [_chance(*verdict) for verdict in verdicts],
             "Leaning": [Cell(leaning, tone=leaning) for leaning in frame["leaning"].fillna("")],
-            **{name.capitalize(): _ranges(fit, frame, name) for name in PARAMETERS},
+            **{name.capitalize(): range_cells(fit, frame, name) for name in PARAMETERS},
             "Ties sent": cells(frame["out_ties"]),
             "Ties received": cells(frame["in_ties"]),
             "Closed triads": [_triads(*pair) for pair in triads],
@@ -39,14 +39,19 @@ def actors_table(fit: Fit, frame: pd.DataFrame) -> Table:
 
 def corrections_table(frame: pd.DataFrame) -> Table:
     """Return the paper's corrected estimates, each over its 95% interval."""
-    columns = {"Actor": cells(frame.index)}
-    for name in PARAMETERS:
-        values = frame[[f"{name}_corrected", f"{name}_ci_low", f"{name}_ci_high"]].to_numpy(float)
-        columns[name.capitalize()] = [
-            Cell(number(value), (value,), range_text(low, high), "number")
-            for value, low, high in values
-        ]
-    return Table("corrected estimates", columns)
+    columns = {name.capitalize(): corrected_cells(frame, name) for name in PARAMETERS}
+    return Table("corrected estimates", {"Actor": cells(frame.index), **columns})
+
+
+def corrected_cells(frame: pd.DataFrame, name: str) -> list[Cell]:
+    """Return a parameter's corrected estimates. At loss 0 there is nothing to correct."""
+    values = frame[["loss", f"{name}_corrected", f"{name}_ci_low", f"{name}_ci_high"]]
+    return [
+        Cell(number(value), (value,), range_text(low, high) if low < high else "", "number")
+        if loss > 0
+        else Cell("")
+        for loss, value, low, high in values.to_numpy(float)
+    ]
 
 
 def deviations_table(best: pd.DataFrame) -> Table:
@@ -62,7 +67,8 @@ def deviations_table(best: pd.DataFrame) -> Table:
     )
 
 
-def _ranges(fit: Fit, frame: pd.DataFrame, name: str) -> list[Cell]:
+def range_cells(fit: Fit, frame: pd.DataFrame, name: str) -> list[Cell]:
+    """Return a parameter's ranges, which sort by their low end and then their high end."""
     ends = zip(frame[f"{name}_low"], frame[f"{name}_high"], strict=True)
     rows = zip(range_texts(fit, frame, name), undetermined(fit, frame, name), ends, strict=True)
     return [

@@ -26,8 +26,7 @@ def write_report(result: object, path: str | PathLike[str]) -> Path:
 
     The file works offline, and the same result gives the same bytes.
     """
-    write_text(Path(path), render(_page_for(result)))
-    return Path(path)
+    return write_text(path, render(_page_for(result)))
 
 
 def render(page: Page) -> str:

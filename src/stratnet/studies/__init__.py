@@ -1,1 +1,29 @@
-"""The experiments of the sources, run through the public API."""
+"""The experiments of the sources, run through the public API.
+
+Each is a module here with ``run(options) -> Study``, listed in :data:`NAMES`.
+"""
+
+from __future__ import annotations
+
+from importlib import import_module
+from os import PathLike
+from typing import TYPE_CHECKING
+
+from stratnet.core.errors import InputError
+
+if TYPE_CHECKING:
+    from stratnet.studies.study import Study
+
+NAMES = ("medici", "bank")
+
+
+def reproduce(
+    name: str, *, data: str | PathLike[str] | None = None, quick: bool = False, seed: int = 0
+) -> Study:
+    """Run a published analysis again, and check each of its claims."""
+    if name not in NAMES:
+        raise InputError(f"There is no study {name!r}. Choose one of: {', '.join(NAMES)}.")
+    from stratnet.studies.study import Options
+
+    study: Study = import_module(f"stratnet.studies.{name}").run(Options(data, quick, seed))
+    return study

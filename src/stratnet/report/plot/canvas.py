@@ -90,19 +90,21 @@ def mark_actors(ax: Axes, xy: Floats, actors: pd.DataFrame, size: float) -> list
     """Mark actors by leaning, ring those beyond chance, and return the entries for the key."""
     entries: list[Artist] = []
 
-    def mark(chosen: pd.Series[bool], label: str, scale: float, **style: Any) -> None:
+    def mark(chosen: pd.Series[bool], label: str, scale: float, z: float, **style: Any) -> None:
         if chosen.any():
             x, y = xy[chosen.to_numpy()].T
             dense = len(xy) > CROWD
-            ax.plot(x, y, ls="", ms=size * scale, zorder=3, rasterized=dense, gid=label, **style)
+            ax.plot(x, y, ls="", ms=size * scale, zorder=z, rasterized=dense, gid=label, **style)
             entries.append(sample(label, ms=6.5 * scale, **style))
 
     for leaning, (colour, marker, name) in LEANINGS.items():
         rim = "white" if leaning else GREY
         scale = 1.0 if marker == "o" else 0.85
-        mark(actors["leaning"] == leaning, name, scale, marker=marker, mfc=colour, mec=rim, mew=0.6)
-    ring = 1.1 if len(xy) <= CROWD else 0.3
-    mark(actors["beyond_chance"], "beyond chance", 1.6, marker="o", mfc="none", mec=INK, mew=ring)
+        style = {"marker": marker, "mfc": colour, "mec": rim, "mew": 0.6}
+        mark(actors["leaning"] == leaning, name, scale, 2.9 if leaning == "none" else 3, **style)
+    ring = size / 7 if size > 4 else 0.3
+    style = {"marker": "o", "mfc": "none", "mec": INK, "mew": ring}
+    mark(actors["beyond_chance"], "beyond chance", 1.6, 3, **style)
     return entries
 
 

@@ -29,6 +29,8 @@ def triads(fit: Fit, *, ax: Axes | None = None) -> Figure:
             set_scale("asinh")
             axis.set_ticks(ticks, [f"{tick:,}" for tick in ticks])
             axis.minorticks_off()
+    else:
+        ax.locator_params(integer=True, steps=[1, 2, 5, 10])
     limits = (-0.3, 1.6 * top) if top > 100 else (-0.05 * top, 1.1 * top)
     ax.set(xlim=limits, ylim=limits)
     ax.set(xlabel="Closed triads expected by chance", ylabel="Closed triads observed")

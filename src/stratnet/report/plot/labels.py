@@ -11,12 +11,15 @@ from matplotlib import rcParams
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.font_manager import fontManager
+from matplotlib.quiver import Quiver
 
 from stratnet.core.arrays import Floats
 from stratnet.report.plot.canvas import GREY, INK, to_points
 
 _LONGEST = 24
 _SIZE = 8.0
+_PILE = 3
+_MOST_LINES = 500
 _DIRECTIONS = np.array([(1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, 1), (1, -1), (-1, -1)])
 _REACHES = (0, 12, 24, 40)
 _OTHER_SCRIPTS = (
@@ -37,7 +40,7 @@ def shorten(label: str) -> str:
 def together(labels: Sequence[str]) -> str:
     """Return one name for actors who share a spot."""
     names = [shorten(label) for label in labels[:4]]
-    if len(labels) <= 4 and len(line := ", ".join(names)) <= 32:
+    if len(labels) <= 4 and len(line := ", ".join(names)) <= 40:
         return line
     return names[0] if len(labels) == 1 else f"{len(labels):,} actors"
 
@@ -45,14 +48,17 @@ def together(labels: Sequence[str]) -> str:
 def name_marks(ax: Axes, xy: Floats, names: Sequence[str], radius: float, avoid: Floats) -> None:
     """Write each name at a free place that is near and crosses few lines, the first names first.
 
-    A name that had to move away gets a line to its mark, and one with no free place is left out.
-    ``avoid`` holds the marks to keep clear of, in printer's points. Set the axes' limits first.
+    A name that had to move away gets a line to its mark, and one with no free place, or
+    whose mark is lost in a pile, is left out. ``avoid`` holds the marks to keep clear of, in
+    printer's points. Set the axes' limits first.
     """
     taken = np.hstack([avoid - 0.8 * radius, avoid + 0.8 * radius])
     frame = ax.bbox.get_points() * 72 / ax.figure.dpi
     ink = _along_lines(ax)
     detour = np.repeat(_REACHES, len(_DIRECTIONS))
     for spot, centre, name in zip(xy, to_points(ax, xy), names, strict=True):
+        if (np.hypot(*(avoid - centre).T) < radius).sum() > _PILE:
+            continue
         half = np.array([_width(name), 1.15 * _SIZE]) / 2
         offsets = np.vstack([_ring(radius + 2 + reach, half) for reach in _REACHES])
         low, high = centre + offsets - half, centre + offsets + half
@@ -69,10 +75,13 @@ def name_marks(ax: Axes, xy: Floats, names: Sequence[str], radius: float, avoid:
 def _along_lines(ax: Axes) -> Floats:
     """Return points along the ties and ranges already drawn, a few printer's points apart."""
     found = [np.empty((0, 2))]
-    for lines in ax.collections:
-        if isinstance(lines, LineCollection) and not lines.get_rasterized():
-            for segment in lines.get_segments():
-                start, end = to_points(ax, segment)
+    for drawn in ax.collections:
+        if isinstance(drawn, Quiver):
+            segments = list(np.stack([drawn.XY, drawn.XY + np.column_stack([drawn.U, drawn.V])], 1))
+        else:
+            segments = drawn.get_segments() if isinstance(drawn, LineCollection) else []
+        if len(segments) <= _MOST_LINES:
+            for start, end in to_points(ax, np.reshape(segments, (-1, 2))).reshape(-1, 2, 2):
                 found.append(np.linspace(start, end, 2 + int(np.hypot(*(end - start)) / 4)))
     return np.vstack(found)
 

@@ -25,7 +25,7 @@ _AXES = ("reciprocity", "closure")
 _TITLES = ("Reciprocity: worth of a returned tie", "Closure: worth of a closed triad")
 _ARROW = Path([(0, 0), (1, 0), (0.78, 0.12), (1, 0), (0.78, -0.12)], [1, 2, 1, 2, 2])
 _ARROW_LENGTH = 19.0
-_MOST_NAMES = 60
+_MOST_NAMES = 40
 
 
 def preferences(fit: Fit, *, ax: Axes | None = None) -> Figure:
@@ -65,15 +65,15 @@ def preferences(fit: Fit, *, ax: Axes | None = None) -> Figure:
 def _scale(ax: Axes, k: int, values: Floats, banded: bool) -> float:
     """Set up axis ``k`` to hold these values, and return the middle of its shaded band."""
     finite = values[np.isfinite(values)]
-    ends = np.array([finite.min(initial=-0.25 * k), finite.max(initial=0.5 if k else 1.0)])
+    ends = np.array([finite.min(initial=-0.1 * k), finite.max(initial=0.3 if k else 1.0)])
     axis = (ax.xaxis, ax.yaxis)[k]
-    if np.abs(ends).max() > 3:
-        (ax.set_xscale, ax.set_yscale)[k]("asinh", linear_width=0.5)
+    if np.abs(ends).max() > (0.75 if k else 2):
+        (ax.set_xscale, ax.set_yscale)[k]("asinh", linear_width=0.15 if k else 0.4)
         axis.minorticks_off()
-        steps = np.outer(10.0 ** np.arange(7), (1, 2, 5) if np.ptp(ends) < 100 else 1).ravel()
-        ticks = np.concatenate([-steps, [-0.5, 0, 0.5], steps])
+        steps = np.outer(10.0 ** np.arange(-1, 7), (1, 2, 5) if np.ptp(ends) < 100 else 1).ravel()
+        ticks = np.concatenate([-steps, [0], steps])
     else:
-        ticks = np.arange(-3, 3.1, 0.5 if np.ptp(ends) > 1.5 else 0.25)
+        ticks = np.arange(-8, 9) / (10 if k else 4)
     warp = axis.get_transform()
     first, last = warp.transform(ends)
 

@@ -1,0 +1,113 @@
+"""Confiding in an Australian bank's branch: Figures 7 and 8 of Pagan and Dörfler (2019)."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+import numpy as np
+import pandas as pd
+
+import stratnet as sn
+from stratnet.report.blocks import PAPER
+from stratnet.studies import motives
+from stratnet.studies.motives import HIGH, LOW, NEGATIVE, POSITIVE
+from stratnet.studies.study import Claim, Drawing, Listing, Options, Study, verdict
+
+_RANKS = ("Branch-Manager", "Deputy-Manager", "Service-Adviser", "Teller")
+_MANAGERS = _RANKS[:2]
+_TELLERS = tuple(f"Teller-{k}" for k in range(1, 7))
+_RECIPROCATORS = (*_MANAGERS, "Service-Adviser-2", "Service-Adviser-3", "Teller-3", "Teller-4")
+_STARS = ("Branch-Manager", "Service-Adviser-1", "Service-Adviser-2")
+_CLAIMS = (
+    ("leans to brokerage", _MANAGERS, "closure", NEGATIVE),
+    ("leans to closure", _TELLERS, "closure", POSITIVE),
+    ("values reciprocity highly", _RECIPROCATORS, "reciprocity", HIGH),
+)
+
+
+def run(options: Options) -> Study:
+    """Estimate the motives of all 11 employees from whom they would confide in."""
+    network = sn.datasets.bank("confiding", data=options.data)
+    fit = motives.estimate(network, options.seed)
+    frame = fit.to_frame()
+    claims = [
+        motives.claim_about(f"{actor} {text}", fit, actor, parameter, region)
+        for text, actors, parameter, region in _CLAIMS
+        for actor in actors
+    ]
+    table = Listing(
+        "actors",
+        "Each employee's motives as ranges of equally good values, then the paper's corrected "
+        "estimates over their 95% intervals. At a loss of 0 there is nothing to correct.",
+        frame.reset_index(),
+        motives.estimates(fit),
+    )
+    return Study(
+        title="Confiding in an Australian bank",
+        source=PAPER,
+        method=motives.METHOD,
+        claims=[*claims, _few_cycles(frame), *_hierarchy(network, frame["in_ties"])],
+        remarks=[motives.chance_remark(frame), motives.NO_NUMBERS],
+        figures=_figures(fit),
+        tables=[table],
+        networks=[network],
+    )
+
+
+def _figures(fit: sn.Fit) -> list[Drawing]:
+    ties = "After the paper's Figure 7: who would confide in whom, coloured by leaning."
+    plane = (
+        "After the paper's Figure 8, which has one point for each actor. Here a line spans the "
+        "values that fit equally well, an arrow means that they go on without limit, and in the "
+        "shaded band the ties say nothing about reciprocity."
+    )
+    return [
+        Drawing("figure7", ties, lambda: sn.plot.network(fit)),
+        Drawing("figure8", plane, lambda: sn.plot.preferences(fit)),
+    ]
+
+
+def _few_cycles(frame: pd.DataFrame) -> Claim:
+    tally = Counter(map(LOW.judge, frame["cycles_low"], frame["cycles_high"]))
+    low, high, unknown = tally["holds"], tally["does not hold"], tally["not determined"]
+    return Claim(
+        "The employees have little taste for cycles",
+        f"cycles {LOW.words} for everyone",
+        f"low for {low}, high for {high}, not determined for {unknown}",
+        verdict(low == len(frame), possible=not high),
+    )
+
+
+def _hierarchy(network: sn.Network, received: pd.Series[int]) -> list[Claim]:
+    """Check what the paper says of the ties themselves."""
+    rank = np.array([_RANKS.index(label.rstrip("-0123456789")) for label in network.labels])
+    means = received.groupby(rank).mean()
+    ties = network.ties.tocoo()
+    steps = np.abs(rank[ties.row] - rank[ties.col])
+    stars = received.loc[list(_STARS)]
+    return [
+        Claim(
+            "Higher ranks receive more ties",
+            "no figure (read as: every rank above the tellers receives more than they do)",
+            ", ".join(f"{name} {mean:.1f}" for name, mean in zip(_RANKS, means, strict=True)),
+            verdict(bool((means.iloc[:-1] > means.iloc[-1]).all())),
+        ),
+        Claim(
+            "The Branch Manager and Service Advisers 1 and 2 are the centres of stars",
+            "no figure (read as: each receives more ties than the average)",
+            f"receive {', '.join(f'{n:.0f}' for n in stars)}; the average is {received.mean():.1f}",
+            verdict(bool((stars > received.mean()).all())),
+        ),
+        Claim(
+            "Ties mostly reach no further than the next rank",
+            "no figure (read as: more than half do)",
+            f"{(steps <= 1).sum()} of {len(steps)} ties do",
+            verdict(bool((steps <= 1).mean() > 0.5)),
+        ),
+        Claim(
+            "Ties between different ranks are not common",
+            "no figure (read as: fewer than half)",
+            f"{(steps > 0).sum()} of {len(steps)} ties join different ranks",
+            verdict(bool((steps > 0).mean() < 0.5)),
+        ),
+    ]

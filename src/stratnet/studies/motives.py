@@ -1,0 +1,84 @@
+"""What the studies of Pagan and Dörfler's estimates share: how a claim meets a range."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+import pandas as pd
+
+import stratnet as sn
+from stratnet.report.blocks import cells
+from stratnet.report.fit_tables import corrected_cells, range_cells
+from stratnet.report.ranges import PARAMETERS, TOLERANCE, number, range_texts
+from stratnet.studies.study import Claim, Verdict, verdict
+
+METHOD = (
+    "Each estimate minimises the paper's loss over every set of ties that the actor could have "
+    "sent (deviation set “all”). Many values often fit equally well, so a claim holds when it is "
+    "true of the whole range, does not hold when it is true of none of it, and is otherwise not "
+    "determined. The paper gives no threshold for “high” and “low”; here the line is 1, the cost "
+    "of one tie. The paper's bias correction is shown, but no verdict rests on it."
+)
+NO_NUMBERS = (
+    "The paper's printed estimates were not available, so the claims are those of its text and "
+    "every number here is recomputed."
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Region:
+    """The values that a claim allows."""
+
+    words: str
+    low: float = -math.inf
+    high: float = math.inf
+
+    def judge(self, low: float, high: float) -> Verdict:
+        """Judge the claim that a value known to lie in this range is in the region."""
+        inside = self.low <= low and high <= self.high
+        return verdict(inside, possible=low <= self.high and self.low <= high)
+
+
+NEGATIVE = Region("below 0", high=-TOLERANCE)
+POSITIVE = Region("above 0", low=TOLERANCE)
+ZERO = Region("of 0", -TOLERANCE, TOLERANCE)
+LOW = Region("low (read as below 1)", high=1 - TOLERANCE)
+HIGH = Region("high (read as at least 1)", low=1 - TOLERANCE)
+
+
+def estimate(network: sn.Network, seed: int, actors: list[str] | None = None) -> sn.Fit:
+    """Fit as the authors did: against every alternative, with their correction."""
+    return sn.infer(network, deviations="all", correct=True, actors=actors, seed=seed)
+
+
+def claim_about(text: str, fit: sn.Fit, actor: str, parameter: str, region: Region) -> Claim:
+    """Check that one of an actor's parameters lies in a region."""
+    row = fit.to_frame().loc[[actor]]
+    low, high, corrected = (row[f"{parameter}_{x}"].iloc[0] for x in ("low", "high", "corrected"))
+    measured = f"{parameter} {range_texts(fit, row, parameter)[0]}"
+    outcome = region.judge(low, high)
+    if outcome == "does not hold" and region.judge(corrected, corrected) == "holds":
+        measured += f"; only the paper's correction makes it {number(corrected)}"
+    return Claim(text, f"{parameter} {region.words}", measured, outcome)
+
+
+def estimates(fit: sn.Fit) -> pd.DataFrame:
+    """Return a fit's ranges and corrected estimates as cells for a page."""
+    frame = fit.to_frame()
+    columns = {"Actor": cells(frame.index), "Loss": cells(frame["loss"])}
+    for name in PARAMETERS:
+        columns[name.capitalize()] = range_cells(fit, frame, name)
+    for name in PARAMETERS:
+        columns[f"Corrected {name}"] = corrected_cells(frame, name)
+    return pd.DataFrame(columns)
+
+
+def chance_remark(frame: pd.DataFrame) -> str:
+    """Say how many of these estimates can be told from chance."""
+    beyond = int(frame["beyond_chance"].sum())
+    return (
+        f"In a test that the paper did not make, {beyond or 'none'} of these {len(frame)} "
+        "estimates of closure can be told from chance. A claim that holds describes the fit; that "
+        "alone is no evidence of a motive."
+    )

@@ -1,0 +1,35 @@
+import json
+
+import pandas as pd
+import pytest
+
+from stratnet.cli import main
+
+
+def status(*arguments):
+    with pytest.raises(SystemExit) as stop:
+        main(["reproduce", *map(str, arguments)])
+    return stop.value.code
+
+
+def test_a_study_writes_its_files_and_the_same_bytes_again(shared, tmp_path, capsys):
+    records = []
+    for _ in range(2):
+        assert status("medici", "-o", tmp_path, "--data", shared / "data" / "paper") == 0
+        records.append(json.loads((tmp_path / "run.json").read_text()))
+    assert records[0] == records[1]
+    figures = {f"figure6.{kind}" for kind in ("png", "svg", "pdf")}
+    assert set(records[0]["outputs"]) == {"claims.csv", "table1.csv", "report.html", *figures}
+    claims = pd.read_csv(tmp_path / "claims.csv")
+    assert list(claims) == ["claim", "source_value", "measured", "verdict"]
+    assert "printed estimates were not available" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [(["florence"], "medici, bank"), (["bank", "--pseudonyms"], "Leave out --pseudonyms")],
+)
+def test_bad_input_gets_one_message_and_no_files(arguments, words, tmp_path, capsys):
+    assert status(*arguments, "-o", tmp_path / "out", "--data", tmp_path) == 2
+    assert words in capsys.readouterr().err
+    assert not list(tmp_path.iterdir())

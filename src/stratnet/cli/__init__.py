@@ -9,6 +9,7 @@ from stratnet import __version__
 from stratnet.cli.describe import describe
 from stratnet.cli.infer import infer
 from stratnet.cli.options import with_groups
+from stratnet.cli.reproduce import reproduce
 from stratnet.core.errors import StratnetError
 
 app = typer.Typer(
@@ -18,7 +19,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for _command in (describe, infer):
+for _command in (describe, infer, reproduce):
     app.command()(with_groups(_command))
 
 

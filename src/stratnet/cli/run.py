@@ -45,7 +45,7 @@ class Run:
     def writing(
         self, result: Any, summary: str, settings: Mapping[str, Any], **facts: Any
     ) -> Iterator[Path]:
-        """Yield a folder to write in; then add the report and ``run.json``, and print the summary."""
+        """Yield a folder to write in; then add the report and ``run.json``, and sum up."""
         record = {
             "command": self._command,
             "seed": self._options.seed,

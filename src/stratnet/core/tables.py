@@ -5,7 +5,9 @@ from __future__ import annotations
 import csv
 import io
 import re
+import unicodedata
 from contextlib import suppress
+from itertools import zip_longest
 from pathlib import Path
 
 import pandas as pd
@@ -33,6 +35,7 @@ def read_text(path: Path) -> str:
     match = from_bytes(content, cp_isolation=_ENCODINGS, threshold=10).best()
     if match is None or "\0" in (text := str(match)):
         raise InputError(f"{path} is not plain text. Unpack it, or save it as CSV in UTF-8.")
+    text = unicodedata.normalize("NFC", text)
     return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
 
 
@@ -54,7 +57,7 @@ def split_cells(text: str, *, spaces: bool = True) -> pd.DataFrame:
     filled = (cells.notna() & (cells != "")).to_numpy()
     if not filled.any():
         raise InputError("Every cell is empty. Check that the file was saved.")
-    cells = cells.loc[filled.any(axis=1), filled.any(axis=0)]
+    cells = cells.iloc[np.flatnonzero(filled.any(axis=1)), np.flatnonzero(filled.any(axis=0))]
     return cells.set_axis(range(cells.shape[1]), axis=1).reset_index(drop=True)
 
 
@@ -63,7 +66,7 @@ def _separator(text: str) -> str | None:
     lines = [line for line in re.sub(r'"[^"]*"', "q", text[:_SAMPLE]).split("\n") if line.strip()]
     share = {mark: sum(mark in line for line in lines) / len(lines) for mark in "\t;|,"}
     best = max(share, key=lambda mark: min(share[mark], 0.6))
-    return best if share[best] >= 0.5 else None
+    return best if share[best] > 0.5 else None
 
 
 def _parse(text: str, separator: str) -> pd.DataFrame:
@@ -83,7 +86,7 @@ def _parse(text: str, separator: str) -> pd.DataFrame:
                     arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
                 ).to_pandas()
                 return table
-        return pd.DataFrame([first, *rows], dtype="str")
+        return pd.DataFrame(dict(enumerate(zip_longest(first, *rows))), dtype="str")
     except csv.Error as error:
         raise InputError(f"The file is not a table ({error}). Save it as CSV.") from error
 
@@ -113,7 +116,7 @@ def numbers(cells: pd.Series[str]) -> Floats:
             f"{commas.iloc[0]!r} may be thousands or a decimal. Write it without a comma."
         )
     plain = distinct.str.lower().replace(_TRUTHS).str.replace(",", ".")
-    return plain.mask(plain.isin(BLANKS), "nan").astype(float).to_numpy()[codes]
+    return np.asarray(plain.mask(plain.isin(BLANKS), "nan").astype(float))[codes]
 
 
 def drop_titles(cells: pd.DataFrame) -> pd.DataFrame:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import coo_array, issparse
+from scipy.sparse import issparse
 
 from stratnet.core.arrays import Floats
 from stratnet.core.errors import InputError
@@ -45,7 +45,7 @@ def _floats(values: Any) -> Floats:
 
 def of_matrix(matrix: Any, labels: Any = None) -> Source:
     """Return the layer of a square array, dense or sparse."""
-    values: Any = coo_array(matrix) if issparse(matrix) else _floats(matrix)
+    values: Any = matrix.tocoo() if issparse(matrix) else _floats(matrix)
     if values.ndim != 2 or values.shape[0] != values.shape[1]:
         raise InputError(f"A matrix of ties must be square, and this has shape {values.shape}.")
     n = values.shape[0]
@@ -75,7 +75,8 @@ def of_labelled(values: Floats, rows: Any, columns: Any) -> Source:
 
 def of_edges(senders: pd.Series[str], receivers: pd.Series[str], values: Floats) -> Source:
     """Return the layer of an edge list. A sender with a blank receiver only joins the roster."""
-    codes, found = pd.concat([senders, receivers]).factorize()
+    codes, distinct = pd.concat([senders, receivers]).factorize()
+    found: pd.Index[str] = pd.Index(distinct)
     order = np.lexsort((found.argsort().argsort(), _numeric_width(found)))
     order = order[(found != "")[order]]
     place = np.full(len(found), -1)

@@ -128,7 +128,7 @@ class Network:
                     column.notna().to_numpy()
                 )
             kept[name] = column.to_numpy()
-        origin = replace(self.origin, name="Pseudonymised network")
+        origin = replace(self.origin, name="pseudonymised data")
         return replace(self.take(rows), labels=kept.index, attributes=kept, origin=origin)
 
     def __repr__(self) -> str:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from stratnet.core.errors import InputError
 from stratnet.core.output import PathLike, sha256
+from stratnet.core.prose import some
 from stratnet.core.tables import read_text, split_cells
 from stratnet.network.building import LayerChoice, Source, build
 from stratnet.network.convert import with_actors
@@ -64,7 +65,17 @@ def read_source(
         source = load(str(path).removeprefix("dataset:"), data)
     else:
         source = _read_file(Path(path), format)
-    return with_actors(source, read_actors(Path(actors), source)) if actors else source
+    if actors:
+        return with_actors(source, read_actors(Path(actors), source))
+    labels = source.actors.index
+    plain = labels.str.lower().str.rstrip(".")
+    if plain.has_duplicates:
+        alike = some(labels[plain == plain[plain.duplicated()][0]])
+        raise InputError(
+            f"{path}: The labels {alike} may be one actor. Spell them alike or, if they are "
+            "different actors, list everyone with --actors."
+        )
+    return source
 
 
 def _read_file(path: Path, format: str | None) -> Source:

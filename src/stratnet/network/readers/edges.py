@@ -35,12 +35,19 @@ def read_edges(cells: pd.DataFrame) -> Source:
     notes = [f"Skipped {count(skipped, 'line')} above the table."] if skipped else []
     if table.shape[1] < 2:
         raise InputError("There is only one column. Give each tie a sender and a receiver.")
+    lone = table.iloc[:, 0][table.iloc[:, 1].isna()]
+    if len(odd := lone[lone.str.contains(r"[\s,;|`]")]):
+        raise InputError(
+            f"The line {odd.iloc[0]!r} lacks the separator of the others. Add it, or remove the line."
+        )
     table, names = table.fillna(""), [""] * table.shape[1]
     if start is not None or _has_header(table):
         names, table = table.iloc[0].tolist(), table.iloc[1:]
         table = table[(table.iloc[:, 0] != names[0]) | (table.iloc[:, 1] != names[1])]
     sender, receiver, value = edge_columns(names)
     if sender is None or receiver is None:
+        if receiver == 0 or sender == 1 or value in (0, 1):
+            raise InputError("A sender or receiver column is missing. Head them 'source,target'.")
         sender, receiver = 0, 1
         _refuse_nominations(table, names)
     layer = next((k for k, name in enumerate(names) if name.lower() in _LAYERS), None)
@@ -50,6 +57,11 @@ def read_edges(cells: pd.DataFrame) -> Source:
         if value is not None:
             notes.append(f"Tie values came from column {value + 1}.")
     values = np.ones(len(table)) if value is None else numbers(table.iloc[:, value])
+    if value is not None and (stray := (table.iloc[:, receiver] == "") & (values > 0)).any():
+        raise InputError(
+            f"The row of {table.iloc[int(stray.argmax()), sender]!r} has a value but no receiver. "
+            "Complete or remove it."
+        )
     source = of_edges(table.iloc[:, sender], table.iloc[:, receiver], values)
     if layer is not None and source.layers["1"].values.size:
         kinds = table.iloc[:, layer][table.iloc[:, receiver] != ""]

@@ -96,7 +96,7 @@ def _values(table: pd.DataFrame) -> Floats:
 
 def _ties(table: pd.DataFrame) -> Floats:
     values = _values(table.replace("-", ""))
-    apart = ~np.eye(*values.shape, dtype=bool)
+    apart = np.arange(len(values))[:, None] % values.shape[1] != np.arange(values.shape[1])
     found = set(np.unique(values[apart & ~np.isnan(values)]).tolist())
     if found & _SURVEY_CODES and found <= _SURVEY_CODES | {0, 1}:
         codes = some([f"{code:g}" for code in sorted(found & _SURVEY_CODES)])

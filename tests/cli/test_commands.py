@@ -1,0 +1,39 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+import stratnet as sn
+from stratnet.cli import main
+
+
+def status(*arguments):
+    with pytest.raises(SystemExit) as stop:
+        main([str(each) for each in arguments])
+    return stop.value.code
+
+
+def test_help_needs_no_heavy_library():
+    code = "import sys, stratnet.cli; assert not {'numpy', 'pandas', 'numba'} & set(sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_describe(capsys):
+    assert status("describe", "dataset:sampson", "--json") == 0
+    assert json.loads(capsys.readouterr().out)["ties"] == 88
+
+
+def test_bad_input_gives_one_line(capsys, tmp_path):
+    assert status("describe", tmp_path / "absent.csv") == 2
+    assert capsys.readouterr().err.count("\n") == 1
+
+
+def test_infer_under_pseudonyms_leaves_no_real_name(capsys, tmp_path):
+    command = "infer", "dataset:sampson", "-o", tmp_path, "--same", "group"
+    assert status(*command, "--no-report") == 0
+    assert "John Bosco" in (tmp_path / "actors.csv").read_text()
+    capsys.readouterr()
+    assert status(*command, "--pseudonyms") == 0
+    text = capsys.readouterr().out + "".join(f.read_text("utf-8") for f in tmp_path.iterdir())
+    assert not [name for name in sn.datasets.sampson().labels if len(name) > 5 and name in text]

@@ -10,6 +10,7 @@ from contextlib import suppress
 from itertools import zip_longest
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 from charset_normalizer import from_bytes
@@ -53,11 +54,12 @@ def split_cells(text: str, *, spaces: bool = True) -> pd.DataFrame:
     separator = _separator(text) or (" " if spaces else "\t")
     if separator == " " and any(odd in text for odd in ("\t", "  ", " \n", "\n ")):
         text = "\n".join(" ".join(line.split()) for line in text.split("\n"))
-    cells = _parse(text.strip(" \n") + "\n", separator).apply(_trim)
+    cells: pd.DataFrame = _parse(text.strip(" \n") + "\n", separator).apply(_trim)
     filled = (cells.notna() & (cells != "")).to_numpy()
     if not filled.any():
         raise InputError("Every cell is empty. Check that the file was saved.")
-    cells = cells.iloc[np.flatnonzero(filled.any(axis=1)), np.flatnonzero(filled.any(axis=0))]
+    cells = cells.take(np.flatnonzero(filled.any(axis=1)))
+    cells = cells.take(np.flatnonzero(filled.any(axis=0)), axis=1)
     return cells.set_axis(range(cells.shape[1]), axis=1).reset_index(drop=True)
 
 

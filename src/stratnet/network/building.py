@@ -112,7 +112,7 @@ def _choose(source: Source, layer: LayerChoice, notes: list[str]) -> list[str]:
         raise InputError(f"There are {len(names)} layers: {some(names, 20)}. Choose with --layer.")
     known = {str(k): name for k, name in enumerate(names, 1)} | {name: name for name in names}
     chosen = set()
-    for name in map(str, asked or [source.default_layer]):
+    for name in map(str, asked or [str(source.default_layer)]):
         if name not in known:
             raise InputError(f"There is no layer {name!r}. The layers are {some(names, 20)}.")
         chosen.add(known[name])

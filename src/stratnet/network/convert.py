@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import issparse
 
 from stratnet.core.arrays import Floats
 from stratnet.core.errors import InputError
@@ -45,7 +44,7 @@ def _floats(values: Any) -> Floats:
 
 def of_matrix(matrix: Any, labels: Any = None) -> Source:
     """Return the layer of a square array, dense or sparse."""
-    values: Any = matrix.tocoo() if issparse(matrix) else _floats(matrix)
+    values: Any = matrix.tocoo() if hasattr(matrix, "tocoo") else _floats(matrix)
     if values.ndim != 2 or values.shape[0] != values.shape[1]:
         raise InputError(f"A matrix of ties must be square, and this has shape {values.shape}.")
     n = values.shape[0]

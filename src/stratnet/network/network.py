@@ -146,13 +146,13 @@ class Network:
     @property
     def undirected(self) -> bool:
         """Whether there are ties, and each is returned at the same strength."""
-        return bool(self.ties.nnz and (self.ties != self.ties.T).nnz == 0)
+        return bool(self.ties.nnz and not (self.ties - self.ties.T).count_nonzero())
 
     def position(self, actor: object) -> int:
         """Return the row of the actor with this label."""
         if str(actor) not in self.labels:
             raise InputError(f"There is no actor {str(actor)!r}. Use a label from the network.")
-        return int(self.labels.get_loc(str(actor)))
+        return int(self.labels.get_loc(str(actor)))  # type: ignore[arg-type]
 
     def column(self, name: str) -> pd.Series[Any]:
         """Return an attribute. Blanks are missing values."""

@@ -38,7 +38,7 @@ def read_edges(cells: pd.DataFrame) -> Source:
     lone = table.iloc[:, 0][table.iloc[:, 1].isna()]
     if len(odd := lone[lone.str.contains(r"[\s,;|`]")]):
         raise InputError(
-            f"The line {odd.iloc[0]!r} lacks the separator of the others. Add it, or remove the line."
+            f"The line {odd.iloc[0]!r} lacks the separator. Add it, or remove the line."
         )
     table, names = table.fillna(""), [""] * table.shape[1]
     if start is not None or _has_header(table):

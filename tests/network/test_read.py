@@ -96,3 +96,11 @@ def test_pseudonyms_ignore_row_order_and_the_key_undoes_them():
     hidden, key = network.pseudonymised(), network.pseudonym_key()
     assert ties(network.take(np.arange(18)[::-1]).pseudonymised()) == ties(hidden)
     assert {(key[i], key[j], w) for i, j, w in ties(hidden)} == ties(network)
+
+
+def test_slips_in_the_actors_file_are_refused(save):
+    path = save("from,to\na,b\nb,c\n")
+    with pytest.raises(sn.InputError, match="Total"):
+        sn.read(path, actors=save("id,age\na,1\nb,2\nc,3\nTotal,6\n", "actors.csv"))
+    with pytest.raises(sn.InputError, match="IT and it"):
+        sn.read(path, actors=save("id,team\na,IT\nb,it\nc,HR\n", "actors.csv")).codes("team")

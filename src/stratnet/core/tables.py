@@ -118,7 +118,7 @@ def numbers(cells: pd.Series[str]) -> Floats:
             f"{commas.iloc[0]!r} may be thousands or a decimal. Write it without a comma."
         )
     plain = distinct.str.lower().replace(_TRUTHS).str.replace(",", ".")
-    return np.asarray(plain.mask(plain.isin(BLANKS), "nan").astype(float))[codes]
+    return np.array(plain.mask(plain.isin(BLANKS), "nan").astype(float).take(codes), float)
 
 
 def drop_titles(cells: pd.DataFrame) -> pd.DataFrame:

@@ -121,7 +121,7 @@ class Network:
         rows = self.labels.get_indexer(pd.Index(key))
         kept = pd.DataFrame(index=key.index.rename(None))
         for name in keep:
-            column = self.column(name).iloc[rows]
+            column = self._categories(name).iloc[rows]
             numbers = pd.to_numeric(column, errors="coerce")
             if numbers.count() < column.count():
                 column = ("group " + pd.Series(column.factorize()[0] + 1).astype(str)).where(
@@ -164,7 +164,17 @@ class Network:
 
     def codes(self, name: str) -> Ints:
         """Return an attribute as codes from 0, in the order of its values; -1 for a blank."""
-        return pd.factorize(self.column(name), sort=True)[0].astype(np.int64)
+        return pd.factorize(self._categories(name), sort=True)[0].astype(np.int64)
+
+    def _categories(self, name: str) -> pd.Series[Any]:
+        """Return an attribute, refusing values that a slip of the keys would split in two."""
+        column = self.column(name)
+        values = column.dropna().drop_duplicates().astype(str)
+        plain = values.str.lower().str.replace(r"\.0*$", "", regex=True)
+        if len(twice := plain[plain.duplicated()]):
+            alike = some(values[plain == twice.iloc[0]])
+            raise InputError(f"Column {name!r} holds both {alike}. Spell them alike.")
+        return column
 
     def take(self, rows: Ints) -> Network:
         """Return the network among the actors in these rows, in this order."""

@@ -11,6 +11,7 @@ from stratnet.core.tables import BLANKS, NUMBER, drop_titles, from_row, read_tex
 from stratnet.network.building import Source
 
 _IDS = ("id", "actor", "name", "label", "node")
+_NO_ACTOR = r"(?i)(grand )?total:?|```"
 
 
 def read_actors(path: Path, source: Source) -> pd.DataFrame:
@@ -35,6 +36,8 @@ def read_actors(path: Path, source: Source) -> pd.DataFrame:
     if (cells.iloc[:, key] == "").any():
         raise InputError(f"{path}: A row has no id in column {key + 1}. Fill it in, or remove it.")
     table = cells.set_axis(names, axis=1).set_index(names[key]).rename_axis(None)
+    if len(stray := table.index[table.index.str.fullmatch(_NO_ACTOR)].difference(known)):
+        raise InputError(f"{path}: The row {stray[0]!r} does not seem to be an actor. Remove it.")
     for name in table:
         table[name] = _attribute(table[name])
     return table

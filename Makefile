@@ -27,6 +27,6 @@ $(BIN)/python:
 	touch $@ .venv/installed
 
 # Numba does not recompile a cached kernel when one that it calls changes in another file.
-.venv/kernels: $(shell grep -rl --include='*.py' '@kernel' src) | $(BIN)/python
+.venv/kernels: $(shell grep -rl --include='*.py' 'kernel$$' src) | $(BIN)/python
 	find src -name '*.nb[ic]' -delete
 	touch $@

@@ -147,3 +147,25 @@ def test_a_search_that_cannot_finish_is_refused_or_replaced():
 def test_bad_settings_are_refused(options, message):
     with pytest.raises(sn.InputError, match=message):
         sn.infer(1 - np.eye(3), **options)
+
+
+@pytest.mark.parametrize("census_ratio", [0, np.inf])
+@pytest.mark.parametrize("spare", [None, 0])
+def test_searches_that_outgrow_their_room_match_brute_force(monkeypatch, census_ratio, spare):
+    monkeypatch.setattr("stratnet.inference.search._CENSUS_RATIO", census_ratio)
+    ties = game.random_ties(np.random.default_rng(9), 14, 0.35)
+    for i in range(3):
+        cap = None if spare is None else int(ties[i].sum())
+        fit = sn.infer(ties, actors=[i + 1], max_ties=cap)
+        check_actor(fit, ties, i, game.alternatives(ties, i, cap=cap))
+
+
+@pytest.mark.parametrize("kind", ["all", "single"])
+@pytest.mark.parametrize("seed", range(6))
+def test_tiny_networks_whose_sets_are_wide_open_match_brute_force(kind, seed):
+    rng = np.random.default_rng(seed)
+    ties = game.random_ties(rng, 3 + seed % 3, 0.4, [0.3, 1])
+    ties[0, 1] = 1
+    fit = sn.infer(ties, deviations=kind)
+    for i in range(len(ties)):
+        check_actor(fit, ties, i, game.alternatives(ties, i, kind))

@@ -71,7 +71,7 @@ def least_loss(x, y, bounds):
 
 
 def ranges(x, y, theta, bounds):
-    """Each parameter's range over the points where no row gains more than at ``theta``, by HiGHS."""
+    """Each parameter's range where no row gains more than at ``theta``, by HiGHS."""
     limit = np.maximum(y, x @ theta) + 1e-10
     ends = np.empty((3, 2))
     for j, (side, sign) in product(range(3), enumerate((1, -1))):

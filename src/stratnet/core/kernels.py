@@ -4,16 +4,22 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 from numba import njit
+from numba.extending import register_jitable
 
 _F = TypeVar("_F", bound=Callable[..., Any])
-_OPTIONS = {"cache": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 def kernel(function: _F) -> _F:
     """Compile on first call, keep the machine code on disk, and run without the GIL."""
-    return cast(_F, njit(**_OPTIONS)(function))
+    return cast(_F, njit(cache=True, nogil=True, **_OPTIONS)(function))
 
 
-def vector_kernel(function: _F) -> _F:
-    """Like :func:`kernel`, but let sums be reordered so that they use vector instructions."""
-    return cast(_F, njit(fastmath={"reassoc", "nsz"}, **_OPTIONS)(function))
+def subkernel(function: _F) -> _F:
+    """Mark a function that only kernels call. It needs no Python entry, so it compiles sooner."""
+    return cast(_F, register_jitable(**_OPTIONS)(function))
+
+
+def vector_subkernel(function: _F) -> _F:
+    """Like :func:`subkernel`, but let sums be reordered so that they use vector instructions."""
+    return cast(_F, register_jitable(fastmath={"reassoc", "nsz"}, **_OPTIONS)(function))

@@ -3,10 +3,10 @@
 import numpy as np
 
 from stratnet.core.arrays import Floats, Indices
-from stratnet.core.kernels import kernel
+from stratnet.core.kernels import subkernel
 
 
-@kernel
+@subkernel
 def grown(table: Floats, rows: int) -> Floats:
     """Return ``table`` if it has this many rows, otherwise a copy with room to spare."""
     if rows <= len(table):
@@ -18,7 +18,7 @@ def grown(table: Floats, rows: int) -> Floats:
     return larger
 
 
-@kernel
+@subkernel
 def first_equal(table: Floats, rows: int, width: int) -> Indices:
     """For each of the first ``rows`` rows, return the first that equals it in ``width`` columns."""
     shift = 63
@@ -46,7 +46,7 @@ def first_equal(table: Floats, rows: int, width: int) -> Indices:
     return first
 
 
-@kernel
+@subkernel
 def merge(table: Floats, rows: int, width: int, add: bool) -> Indices:
     """Merge, in place, the rows that are equal in the first ``width`` columns.
 
@@ -71,7 +71,7 @@ def merge(table: Floats, rows: int, width: int, add: bool) -> Indices:
     return place
 
 
-@kernel
+@subkernel
 def thin(promise: Floats, keep: int) -> None:
     """Set all but about the ``keep`` largest values to minus infinity."""
     low, high = np.inf, -np.inf

@@ -7,7 +7,7 @@ import pandas as pd
 
 from stratnet.core.arrays import Bools, Floats, Indices, Ints
 from stratnet.core.errors import InputError
-from stratnet.core.kernels import kernel
+from stratnet.core.kernels import subkernel
 from stratnet.network.network import Network
 
 
@@ -80,7 +80,7 @@ def _caps(network: Network, max_ties: int | str | None) -> Ints:
     return np.broadcast_to(limits, size).copy()
 
 
-@kernel
+@subkernel
 def find(idx: Indices, start: int, end: int, target: int) -> int:
     """Return where ``target`` stands in the sorted ``idx[start:end]``, or -1."""
     while start < end:
@@ -94,7 +94,7 @@ def find(idx: Indices, start: int, end: int, target: int) -> int:
     return -1
 
 
-@kernel
+@subkernel
 def may_choose(board: Board, i: int, k: int) -> bool:
     """Whether ``i`` is free to change its tie to ``k``."""
     if i == k or board.group[i] != board.group[k] or not board.answered[i]:
@@ -102,7 +102,7 @@ def may_choose(board: Board, i: int, k: int) -> bool:
     return find(board.locked_idx, board.locked_ptr[i], board.locked_ptr[i + 1], k) < 0
 
 
-@kernel
+@subkernel
 def count_choices(board: Board, i: int) -> int:
     """Return how many ties ``i`` is free to change."""
     if not board.answered[i]:

@@ -63,7 +63,7 @@ def _links(board: Board, i: int, among: Indices) -> tuple[Indices, Ints, Ints, F
     targets = np.empty(len(among), np.int32)
     n, most = 0, 0
     for k in among:
-        if may_choose(board, i, np.int64(k)):
+        if may_choose(board, i, k):
             targets[n] = k
             n += 1
             most += board.out_ptr[k + 1] - board.out_ptr[k] + board.in_ptr[k + 1] - board.in_ptr[k]
@@ -73,7 +73,7 @@ def _links(board: Board, i: int, among: Indices) -> tuple[Indices, Ints, Ints, F
         end, k = ptr[a], targets[a]
         for starts, others, strengths in (board[0:3], board[3:6]):
             for p in range(starts[k], starts[k + 1]):
-                b = find(targets, np.int64(0), np.int64(n), np.int64(others[p]))
+                b = find(targets, 0, n, others[p])
                 if b >= 0:
                     if seen_at[b] <= ptr[a]:
                         idx[end] = b

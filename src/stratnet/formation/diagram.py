@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stratnet.core.arrays import Floats, Ints
-from stratnet.core.kernels import kernel, vector_kernel
+from stratnet.core.arrays import Floats
+from stratnet.core.kernels import kernel, subkernel, vector_subkernel
 from stratnet.core.rows import grown, merge, thin
 from stratnet.formation.choice import Choice
 
@@ -26,7 +26,7 @@ _NODE_STEPS = 40
 
 
 class Diagram(NamedTuple):
-    """The rows worth more than a floor. Node 0 is the root, and depth ``j`` decides target ``j``."""
+    """The rows worth more than a floor. Node 0 is the root; depth ``j`` decides target ``j``."""
 
     nodes: Floats
     """For each node: the most still to be gained (``AHEAD``), the link from the chosen targets to
@@ -51,7 +51,7 @@ def build(
     share, hope = np.zeros(len(idx)), gain.copy()
     for p in range(len(idx)):
         hope[idx[p]] += max(closure, 0.0) * link[p]
-    rebate = _balance(choice, closure, np.int64(0), np.int64(8), share, hope)
+    rebate = _balance(choice, closure, 0, 8, share, hope)
 
     # A state is each open target's link to the chosen ones, then the ties used, then the payoff.
     states, promise = np.zeros((1, n + 2)), np.zeros(1)
@@ -64,7 +64,7 @@ def build(
             hope[idx[p]] -= closure * link[p] - share[p] if closure > 0 else share[p]
             rebate += min(share[p], 0.0)
         if count > 32:
-            rebate += _balance(choice, closure, j + 1, np.int64(2), share, hope)
+            rebate += _balance(choice, closure, j + 1, 2, share, hope)
         nodes = grown(nodes, start + count * (levels + 1))
         children, made = np.empty((count * levels, rest + 2)), 0
         bounds = np.empty(count * levels)
@@ -78,7 +78,7 @@ def build(
                 nodes[node, ARCS + 2 * level] = -1
                 if promise[s] == -np.inf or (never if level else always):
                     continue
-                left = choice.slots - np.int64(used) - (level > 0)
+                left = choice.slots - int(used) - (level > 0)
                 for k in range(rest):
                     children[made, k] = states[s, k + 1] if left else 0.0
                 if level and left:
@@ -99,7 +99,7 @@ def build(
                     if best:
                         floor = max(floor, reached - TOLERANCE)
         steps += count * levels * (rest + _NODE_STEPS)
-        place = merge(children, made, rest + 1, np.bool_(False))
+        place = merge(children, made, rest + 1, False)
         promise = np.zeros(place[made])
         for s in range(len(promise)):
             promise[s] = floor
@@ -108,7 +108,7 @@ def build(
         for node in range(start, start + count):
             for arc in range(ARCS, ARCS + 2 * levels, 2):
                 if nodes[node, arc] >= 0:
-                    nodes[node, arc] = start + count + place[np.int64(nodes[node, arc])]
+                    nodes[node, arc] = start + count + place[int(nodes[node, arc])]
         states, start, count = children, start + count, len(promise)
         keep = 1 + room // (levels * (rest + _NODE_STEPS))
         if count > keep:
@@ -127,14 +127,14 @@ def best_row(diagram: Diagram, targets: int) -> Floats:
     levels = (nodes.shape[1] - ARCS) // 2
     for j in range(targets):
         for level in range(levels):
-            child, gain = np.int64(nodes[node, ARCS + 2 * level]), nodes[node, ARCS + 2 * level + 1]
+            child, gain = int(nodes[node, ARCS + 2 * level]), nodes[node, ARCS + 2 * level + 1]
             if child >= 0 and gain + nodes[child, AHEAD] >= nodes[node, AHEAD]:
                 node, row[j] = child, level / (levels - 1)
                 break
     return row
 
 
-@kernel
+@subkernel
 def _look_back(nodes: Floats, leaves: int, count: int) -> None:
     """Give each node the exact most that a path from it gains."""
     for node in range(leaves, leaves + count):
@@ -143,11 +143,11 @@ def _look_back(nodes: Floats, leaves: int, count: int) -> None:
         most = -np.inf
         for arc in range(ARCS, nodes.shape[1], 2):
             if nodes[node, arc] >= 0:
-                most = max(most, nodes[node, arc + 1] + nodes[np.int64(nodes[node, arc]), AHEAD])
+                most = max(most, nodes[node, arc + 1] + nodes[int(nodes[node, arc]), AHEAD])
         nodes[node, AHEAD] = most
 
 
-@kernel
+@subkernel
 def _balance(
     choice: Choice, closure: float, first: int, sweeps: int, share: Floats, hope: Floats
 ) -> float:
@@ -172,7 +172,7 @@ def _balance(
     return change
 
 
-@vector_kernel
+@vector_subkernel
 def _hoped(states: Floats, s: int, hope: Floats, first: int, pull: float) -> float:
     """Bound the open targets' gain by taking each one whose hope is positive."""
     total = 0.0
@@ -182,7 +182,7 @@ def _hoped(states: Floats, s: int, hope: Floats, first: int, pull: float) -> flo
     return total
 
 
-@kernel
+@subkernel
 def _few(
     states: Floats,
     s: int,
@@ -194,7 +194,7 @@ def _few(
     left: int,
     leaders: Floats,
 ) -> float:
-    """Bound the gain from at most ``left`` more ties, which have at most ``left - 1`` links each."""
+    """Bound the gain from at most ``left`` more ties, each with at most ``left - 1`` links."""
     if not left:
         return 0.0
     total = 0.0

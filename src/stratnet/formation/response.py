@@ -10,7 +10,7 @@ def best_of(choice: Choice, weights: Floats) -> tuple[Floats, float, bool]:
 
     ``weights`` multiply the four features.
     """
-    gain, present = choice.alone @ weights, features(choice, choice.held) @ weights
+    gain, present = choice.alone @ weights, float(features(choice, choice.held) @ weights)
     row, value, room = choice.held, present, FIRST_ROOM
     while room <= MOST_ROOM:
         diagram = build(choice, gain, weights[2], value + TOLERANCE, 2, room, True)

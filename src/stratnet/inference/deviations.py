@@ -14,7 +14,7 @@ class Deviations(Protocol):
         """``all``, ``single`` or ``grid:M``."""
 
     def solve(self, actors: Ints, largest: bool, progress: Progress | None) -> Floats:
-        """Return a row for each actor: the loss, the distance, then each motive's point and range."""
+        """Return a row for each actor: loss, distance, then each motive's point and range."""
 
     def minimisers(self, i: int) -> tuple[Floats, Floats]:
         """Return the corners and planes of a solved actor's solution set."""

@@ -77,7 +77,7 @@ def infer(
     answered = board.answered[rows]
     solved = np.full((len(rows), 11), np.nan)
     used, solved[answered] = _solve(deviations, board, box, rows[answered], point, progress)
-    solved[:, 2:] = solved[:, 2:].round(10) + 0.0
+    solved[:, 2:] = np.where(abs(solved[:, 2:]) < TOLERANCE, 0.0, solved[:, 2:].round(10))
     if point == "largest" and np.isinf(solved).any():
         raise InputError("An open solution set has no largest member. Give finite bounds.")
 
@@ -153,7 +153,7 @@ def _columns(
         columns |= {name: at, f"{name}_low": low, f"{name}_high": high, f"{name}_p": p_value}
     closes, brokers = solved[:, 9] > 0, solved[:, 10] < 0
     verdict = chance["chance"].to_numpy()
-    returned = ((net.ties > 0) * (net.ties.T == 1)).sum(axis=1)[rows] == out_ties
+    returned = ((net.ties > 0) * (net.ties.T >= 1)).sum(axis=1)[rows] == out_ties
     reasons = {
         "no answer": ~board.answered[rows],
         "no ties": out_ties == 0,
@@ -163,8 +163,8 @@ def _columns(
     return columns | {
         "leaning": np.select([closes, brokers], ["closure", "brokerage"], "none"),
         "chance": verdict,
-        "triads": chance["triads"].to_numpy(),
-        "expected_triads": chance["expected_triads"].to_numpy(),
+        "triads": chance["triads"].where(board.answered[rows]).to_numpy(),
+        "expected_triads": chance["expected_triads"].where(board.answered[rows]).to_numpy(),
         "beyond_chance": (closes & (verdict == "more")) | (brokers & (verdict == "fewer")),
         "reason": np.select(list(reasons.values()), list(reasons), ""),
     }

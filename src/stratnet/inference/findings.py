@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from stratnet.inference.fit import Settings
 
 _REASONS = {
-    "every tie returned": "with every tie returned, which reciprocity alone explains",
+    "every tie returned": "with every tie returned (reciprocity alone explains that)",
     "one tie": "with one tie",
     "no ties": "with no ties",
     "no answer": "who did not answer",
@@ -54,14 +54,14 @@ def _evidence(table: pd.DataFrame) -> str:
             f"({testable:,} of {len(table):,} could be tested)."
         )
     kinds = [
-        f"{len(names):,} towards {leaning} ({some(names)})"
+        f"towards {leaning}, {some(names)}"
         for leaning in ("closure", "brokerage")
         if len(names := found.index[found.leaning == leaning])
     ]
     verb = "leans" if len(found) == 1 else "lean"
     return (
         f"{len(found):,} of {count(len(table), 'actor')} {verb} further than chance explains, "
-        f"at a 5% false discovery rate: {' and '.join(kinds)}."
+        f"at a 5% false discovery rate: {'; '.join(kinds)}."
     )
 
 
@@ -114,8 +114,7 @@ def _fit(settings: Settings, table: pd.DataFrame) -> str:
 
 def _nothing_to_find(table: pd.DataFrame) -> str:
     tally = table.reason.value_counts()
-    parts = [f"{tally[name]:,} {text}" for name, text in _REASONS.items() if name in tally]
-    if not parts:
-        return ""
-    total = count(int((table.reason != "").sum()), "actor")
-    return f"There is little or nothing to find for {total}: {'; '.join(parts)}."
+    parts = [
+        f"{count(tally[name], 'actor')} {text}" for name, text in _REASONS.items() if name in tally
+    ]
+    return f"There is little or nothing to find for {some(parts)}." if parts else ""

@@ -10,7 +10,7 @@ a vertex :math:`(\theta, 1)` or a ray :math:`(d, 0)`, and a *plane* :math:`p` ad
 import numpy as np
 
 from stratnet.core.arrays import Floats
-from stratnet.core.kernels import kernel
+from stratnet.core.kernels import kernel, subkernel
 from stratnet.core.rows import grown
 from stratnet.inference.loss import gain_of
 
@@ -24,12 +24,12 @@ def minimisers(rows: Floats, bounds: Floats, theta: Floats) -> tuple[Floats, Flo
     corners, planes = np.zeros((16, 4)), np.zeros((16, 4))
     for g, axis in enumerate((3, 0, 1)):
         corners[g, axis], planes[g, axis] = 1.0, -1.0
-    count, cuts = np.int64(3), np.int64(3)
+    count, cuts = 3, 3
     closure_free = True
     while True:
         worst, depth = -1, _FLAT
         for w in range(len(walls)):
-            reach = 4 * np.float64(closure_free and walls[w, 2] != 0)
+            reach = 4.0 if closure_free and walls[w, 2] != 0 else 0.0
             for g in range(count):
                 reach = max(reach, _dot(walls, w, corners, g))
             if reach > depth:
@@ -59,7 +59,7 @@ def minimisers(rows: Floats, bounds: Floats, theta: Floats) -> tuple[Floats, Flo
     return corners[:count], planes[1:cuts]
 
 
-@kernel
+@subkernel
 def _walls(rows: Floats, bounds: Floats, theta: Floats) -> Floats:
     """Return a plane for each deviation and for each finite bound."""
     walls = np.zeros((len(rows) + 6, 4))
@@ -77,7 +77,7 @@ def _walls(rows: Floats, bounds: Floats, theta: Floats) -> Floats:
     return walls
 
 
-@kernel
+@subkernel
 def _cut(corners: Floats, count: int, planes: Floats, new: int) -> tuple[Floats, int]:
     """Drop the corners beyond the new plane, and add one where it crosses each edge."""
     touches = np.empty((count, new), np.bool_)
@@ -86,7 +86,7 @@ def _cut(corners: Floats, count: int, planes: Floats, new: int) -> tuple[Floats,
         height[g] = _dot(planes, new, corners, g)
         for p in range(new):
             touches[g, p] = _dot(planes, p, corners, g) >= -_FLAT
-    kept, size = np.empty((2 * count, 4)), np.int64(0)
+    kept, size = np.empty((2 * count, 4)), 0
     for a in range(count):
         for b in range(count):
             if a == b and height[a] <= _FLAT:
@@ -112,7 +112,7 @@ def _cut(corners: Floats, count: int, planes: Floats, new: int) -> tuple[Floats,
     return kept, size
 
 
-@kernel
+@subkernel
 def _dot(left: Floats, a: int, right: Floats, b: int) -> float:
     total = 0.0
     for j in range(4):
@@ -120,7 +120,7 @@ def _dot(left: Floats, a: int, right: Floats, b: int) -> float:
     return total
 
 
-@kernel
+@subkernel
 def _normalise(table: Floats, r: int) -> None:
     scale = max(max(abs(table[r, 0]), abs(table[r, 1])), max(abs(table[r, 2]), abs(table[r, 3])))
     for j in range(4):
@@ -142,7 +142,7 @@ def locate(corners: Floats, planes: Floats, largest: bool, out: Floats) -> None:
         if norm >= best - 1e-15 * abs(norm):
             return best
         for p in range(0 if inside else len(planes)):
-            if _dot(planes, p, trial, np.int64(0)) > _FLAT:
+            if _dot(planes, p, trial, 0) > _FLAT:
                 return best
         for j in range(3):
             out[j, 0] = trial[0, j]
@@ -173,7 +173,7 @@ def locate(corners: Floats, planes: Floats, largest: bool, out: Floats) -> None:
         low = high = out[j, 0]
         for g in range(len(corners)):
             if corners[g, 3] or abs(corners[g, j]) > _FLAT:
-                end = corners[g, j] / corners[g, 3]
+                end = corners[g, j] / abs(corners[g, 3])  # A ray's 0 may carry a sign.
                 low, high = min(low, end), max(high, end)
         narrow = high - low <= 1e-9 * (1 + abs(out[j, 0]))
         out[j, 1], out[j, 2] = (out[j, 0], out[j, 0]) if narrow else (low, high)

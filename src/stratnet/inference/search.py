@@ -20,13 +20,15 @@ from stratnet.formation.diagram import (
     MOST_ROOM,
     SAMPLE_ROOM,
     TOLERANCE,
-    Diagram,
     build,
 )
+from stratnet.inference.census import census, census_steps
 from stratnet.inference.loss import COUNT, loss_at, minimise
 from stratnet.inference.polyhedron import minimisers
 
-_STATE_STEPS = 20
+_STATE_STEPS, _STATE_SIZE = 10, 40
+_CENSUS_RATIO = 16
+"""A search that ran out of room is followed by others that cost about this many times as much."""
 
 
 class Search:
@@ -35,7 +37,8 @@ class Search:
     def __init__(self, choice: Choice, levels: int, limit: float, stop: Bools) -> None:
         self.choice, self.levels, self.limit, self.stop = choice, levels, limit, stop
         self.own = features(choice, choice.held)
-        self.room, self.steps = FIRST_ROOM, 0
+        self.room, self.steps, self.whole = FIRST_ROOM, 0, False
+        self.census_steps = census_steps(choice)
         self.found = self.rows = np.empty((0, 5))
 
     def solve(self, bounds: Floats) -> tuple[float, Floats, Floats]:
@@ -69,81 +72,76 @@ class Search:
 
     def _look(self, weights: Floats, least: float, best: bool) -> tuple[bool, bool]:
         """Search once, and give the next search more room if this one ran out of it."""
+        if self.whole:
+            return False, True
         if self.stop[0] or self.steps > self.limit or self.room > MOST_ROOM:
             raise LimitError("Too many rows gain.")
-        self.found, self.rows, grew, complete, steps = _search(
-            self.choice, self.own, self.found, weights, least, self.levels, self.room, best
-        )
+        gain, floor = self.choice.alone @ weights, float(self.own @ weights + least)
+        diagram = build(self.choice, gain, weights[2], floor, self.levels, self.room, best)
+        if best:
+            floor = max(floor, diagram.nodes[0, AHEAD] - TOLERANCE)
+        states, complete, steps = _tally(self.choice.alone, diagram.nodes, floor, self.room)
+        self.found, grew = _absorb(self.found, states)
+        self.rows = _deviations(self.found, self.own, self.levels - 1)
+        complete, steps = complete and diagram.complete, steps + diagram.steps
         self.steps += steps
         if not complete:
-            self.room *= 2 if grew or 2 * self.room == MOST_ROOM else 4
+            self.room *= 4
+            if self.levels == 2 and self.census_steps < _CENSUS_RATIO * steps:
+                self.rows, self.whole = _deviations(census(self.choice), self.own, 1), True
+                self.steps += int(self.census_steps)
+                return True, True
         return grew, complete
 
 
 @kernel
-def _search(
-    choice: Choice,
-    own: Floats,
-    found: Floats,
-    weights: Floats,
-    least: float,
-    levels: int,
-    room: int,
-    best: bool,
-) -> tuple[Floats, Floats, bool, bool, int]:
-    gain, floor = np.zeros(len(choice.alone)), least
-    for term in range(4):
-        floor += weights[term] * own[term]
-        for k in range(len(gain)):
-            gain[k] += weights[term] * choice.alone[k, term]
-    diagram = build(choice, gain, weights[2], floor, levels, room, best)
-    if best:
-        floor = max(floor, diagram.nodes[0, AHEAD] - TOLERANCE)
-    states, complete, steps = _tally(choice, diagram, floor, room)
-    found, rows, grew = _absorb(found, states, own, levels - 1)
-    return found, rows, grew, complete and diagram.complete, steps + diagram.steps
-
-
-@kernel
-def _tally(choice: Choice, diagram: Diagram, floor: float, room: int) -> tuple[Floats, bool, int]:
+def _tally(alone: Floats, nodes: Floats, floor: float, room: int) -> tuple[Floats, bool, int]:
     """Count the diagram's rows above ``floor`` by their features, which are in whole levels.
 
     A state is a node, four features, the number of paths that lead to both, and their payoff.
     """
-    nodes, alone = diagram.nodes, choice.alone
     levels = (nodes.shape[1] - ARCS) // 2
-    states, promise = np.zeros((1, 7)), np.zeros(np.int64(nodes[0, AHEAD] > floor))
+    states, children = np.zeros((1, 7)), np.zeros((1, 7))
     states[0, 5] = 1.0
+    count, distinct = int(nodes[0, AHEAD] > floor), 16
     steps, complete = 0, True
     for j in range(len(alone)):
-        count = len(promise)
-        children, made = np.empty((count * levels, 7)), np.int64(0)
+        last = j + 1 == len(alone)
+        if len(children) < count * levels:
+            children = np.empty((2 * count * levels, 7))
+        made = 0
         for s in range(count):
-            node = np.int64(states[s, 0])
-            for level in range(levels if promise[s] > -np.inf else 0):
-                child = np.int64(nodes[node, ARCS + 2 * level])
+            node = int(states[s, 0])
+            for level in range(levels):
+                child = int(nodes[node, ARCS + 2 * level])
                 value = states[s, 6] + nodes[node, ARCS + 2 * level + 1]
                 if child >= 0 and value + nodes[child, AHEAD] > floor:
-                    children[made, 0] = child if j + 1 < len(alone) else len(nodes) - 1
+                    children[made, 0] = 0 if last else child
                     for term in range(4):
                         children[made, 1 + term] = states[s, 1 + term] + level * alone[j, term]
                     children[made, 3] += level * ((levels - 2) * alone[j, 2] + nodes[node, LINKED])
                     children[made, 5], children[made, 6] = states[s, 5], value
                     made += 1
         steps += (count + made) * _STATE_STEPS
-        states = children
-        promise = np.empty(merge(states, made, np.int64(5), np.bool_(True))[made])
-        for s in range(len(promise)):
-            promise[s] = states[s, 6] + nodes[np.int64(states[s, 0]), AHEAD]
-        if len(promise) > room // _STATE_STEPS and j + 1 < len(alone):
-            room, complete = min(room, SAMPLE_ROOM), False
-            thin(promise, room // _STATE_STEPS)
-    return states[: len(promise)], complete, steps
+        states, children, count = children, states, made
+        if last or count > 2 * distinct:
+            count = distinct = merge(states, count, 5, True)[count]
+            if count > room // _STATE_SIZE and not last:
+                room, complete = min(room, SAMPLE_ROOM), False
+                promise = np.empty(count)
+                for s in range(count):
+                    promise[s] = states[s, 6] + nodes[int(states[s, 0]), AHEAD]
+                distinct = room // _STATE_SIZE
+                thin(promise, distinct)
+                for s in range(count):
+                    if promise[s] == -np.inf:
+                        states[s, 6] = -np.inf
+    return states[:count], complete, steps
 
 
 @kernel
-def _absorb(found: Floats, states: Floats, own: Floats, top: int) -> tuple[Floats, Floats, bool]:
-    """Add counted rows to those found. Return them all, also as deviations, and whether any grew.
+def _absorb(found: Floats, states: Floats) -> tuple[Floats, bool]:
+    """Add counted rows to those found, and say whether that changed anything.
 
     A search that was cut short undercounts, so the larger of two counts is the better.
     """
@@ -151,12 +149,20 @@ def _absorb(found: Floats, states: Floats, own: Floats, top: int) -> tuple[Float
     for r in range(len(table)):
         for c in range(5):
             table[r, c] = found[r, c] if r < len(found) else states[r - len(found), c + 1]
-    size = merge(table, len(table), np.int64(4), np.bool_(False))[len(table)]
-    rows, grew = np.empty((size, 5)), size > len(found)
-    for r in range(size):
-        grew |= r < len(found) and table[r, COUNT] > found[r, COUNT] * (1 + 1e-12)
+    size = merge(table, len(table), 4, False)[len(table)]
+    grew = size > len(found)
+    for r in range(len(found)):
+        grew |= table[r, COUNT] > found[r, COUNT] * (1 + 1e-12)
+    return table[:size], grew
+
+
+@kernel
+def _deviations(found: Floats, own: Floats, top: int) -> Floats:
+    """Turn rows' features, in whole levels, into changes from the actor's own."""
+    rows = np.empty((len(found), 5))
+    for r in range(len(found)):
         for term in range(4):
-            change = table[r, term] / (top * top if term == 2 else top) - own[term]
+            change = found[r, term] / (top * top if term == 2 else top) - own[term]
             rows[r, term] = change if abs(change) > 1e-10 * (1 + abs(own[term])) else 0.0
-        rows[r, COUNT] = table[r, COUNT]
-    return table[:size], rows, grew
+        rows[r, COUNT] = found[r, COUNT]
+    return rows

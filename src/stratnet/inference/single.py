@@ -61,7 +61,7 @@ def _moves(board: Board, i: int, around: Neighbourhood) -> tuple[Floats, Indices
     rows, targets = np.empty((len(near) + ties, 5)), np.empty(len(near) + ties, np.int32)
     made, far = 0, free
     for k in near:
-        if restricted and not may_choose(board, i, np.int64(k)):
+        if restricted and not may_choose(board, i, k):
             continue
         far -= 1
         strength = slopes[k, STRENGTH]
@@ -76,7 +76,7 @@ def _moves(board: Board, i: int, around: Neighbourhood) -> tuple[Floats, Indices
 
 @kernel
 def _merged(rows: Floats) -> Floats:
-    return rows[: merge(rows, len(rows), np.int64(COUNT), np.bool_(True))[len(rows)]]
+    return rows[: merge(rows, len(rows), COUNT, True)[len(rows)]]
 
 
 @kernel

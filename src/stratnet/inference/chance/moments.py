@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from stratnet.core.arrays import Floats, Indices, Ints
-from stratnet.core.kernels import kernel
+from stratnet.core.kernels import subkernel
 from stratnet.formation.board import Board, find
 from stratnet.inference.chance.strata import Deck, Strata, Table
 
@@ -15,7 +15,7 @@ SEARCH_STEPS = 8
 _COUNT, _SUM, _SQUARES, _LOW, _HIGH = range(5)
 
 
-@kernel
+@subkernel
 def among(ptr: Ints, idx: Indices, w: Floats, chosen: Ints, held: Floats) -> float:
     """Return ``held @ W @ held`` for compressed rows W, where ``held`` is 0 outside ``chosen``."""
     total = 0.0
@@ -33,7 +33,7 @@ def among(ptr: Ints, idx: Indices, w: Floats, chosen: Ints, held: Floats) -> flo
     return total
 
 
-@kernel
+@subkernel
 def pile_moments(deck: Deck) -> Floats:
     """Return, for each pile, the mean and variance of a target's strength, and two's covariance.
 
@@ -53,7 +53,7 @@ def pile_moments(deck: Deck) -> Floats:
     return moments
 
 
-@kernel
+@subkernel
 def expected_triads(
     board: Board, strata: Strata, table: Table, deck: Deck, moments: Floats
 ) -> float:
@@ -92,7 +92,7 @@ def expected_triads(
     return mean if mean > 1e-12 * (gross + gained) else 0.0
 
 
-@kernel
+@subkernel
 def linear_moments(
     table: Table, deck: Deck, moments: Floats, near: Indices, slopes: Floats, term: int
 ) -> tuple[float, float, float, bool]:
@@ -122,7 +122,7 @@ def linear_moments(
     return mean, power, largest, varies
 
 
-@kernel
+@subkernel
 def linear_bound(observed: float, mean: float, power: float, largest: float) -> float:
     """Bound the tail beyond ``observed``: Bennett's or Markov's above the mean, Maurer's below.
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from stratnet.core.arrays import Floats, Ints
-from stratnet.core.kernels import kernel
+from stratnet.core.kernels import kernel, subkernel
 from stratnet.formation.board import Board
 from stratnet.formation.terms import CLOSURE, RECIPROCITY, STRENGTH, Neighbourhood, survey
 from stratnet.inference.chance.moments import (
@@ -47,7 +47,7 @@ class Effort(NamedTuple):
     """Spent only as long as no shuffle has been as extreme as the real row."""
 
 
-@kernel
+@subkernel
 def _tail(made: int, reached: int, planned: int, bound: float) -> float:
     """Join a sample and a tail bound into one valid one-sided p-value.
 

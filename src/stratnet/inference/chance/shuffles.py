@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from stratnet.core.arrays import Floats, Ints
-from stratnet.core.kernels import kernel
+from stratnet.core.kernels import subkernel
 from stratnet.formation.board import Board
 from stratnet.formation.terms import CLOSURE
 from stratnet.inference.chance.moments import SEARCH_STEPS, among
@@ -27,7 +27,7 @@ class Question(NamedTuple):
     """Values this close count as equal."""
 
 
-@kernel
+@subkernel
 def log_arrangements(deck: Deck) -> float:
     """Return the logarithm of the number of different rows that a shuffle can give."""
     total = 0.0
@@ -40,7 +40,7 @@ def log_arrangements(deck: Deck) -> float:
     return total
 
 
-@kernel
+@subkernel
 def shuffle_steps(strata: Strata, deck: Deck, term: int) -> int:
     """Return about what one shuffle costs, from nothing that a shuffle changes."""
     steps = SEARCH_STEPS * len(deck.cards)
@@ -52,7 +52,7 @@ def shuffle_steps(strata: Strata, deck: Deck, term: int) -> int:
     return steps
 
 
-@kernel
+@subkernel
 def _seats(strata: Strata, table: Table, deck: Deck) -> tuple[Ints, Ints]:
     """List the targets of all piles, and give each card's first and last place in that list.
 
@@ -80,7 +80,7 @@ def _seats(strata: Strata, table: Table, deck: Deck) -> tuple[Ints, Ints]:
     return targets, span
 
 
-@kernel
+@subkernel
 def exact_p(board: Board, strata: Strata, table: Table, deck: Deck, question: Question) -> float:
     """Return twice the smaller tail over every arrangement, or NaN if all give the same value."""
     out_ptr, out_idx, out_w, in_ptr, in_idx, in_w = board[:6]
@@ -120,7 +120,7 @@ def exact_p(board: Board, strata: Strata, table: Table, deck: Deck, question: Qu
     return min(1.0, 2 * (rows - max(above, below)) / rows) if above + below else np.nan
 
 
-@kernel
+@subkernel
 def sample(
     board: Board,
     strata: Strata,
@@ -175,7 +175,7 @@ def sample(
     return made, reached, varies
 
 
-@kernel
+@subkernel
 def mix(z: np.uint64) -> np.uint64:
     """Scramble a counter as SplitMix64 does, so that a stream costs nothing to start."""
     z = (z ^ (z >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)

@@ -13,7 +13,7 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 from stratnet.core.arrays import Floats, Indices, Ints
-from stratnet.core.kernels import kernel
+from stratnet.core.kernels import subkernel
 from stratnet.formation.board import Board, may_choose
 from stratnet.network.network import Network
 
@@ -105,7 +105,7 @@ def strata_of(network: Network, board: Board, same: tuple[str, ...]) -> Strata:
     )
 
 
-@kernel
+@subkernel
 def _move_contacts(board: Board, strata: Strata, table: Table, i: int, split: bool) -> Indices:
     """Give every actor its key as ``i`` sees it, and return those who left home."""
     key, home, moved = table.key, strata.home, table.moved
@@ -138,7 +138,7 @@ def _move_contacts(board: Board, strata: Strata, table: Table, i: int, split: bo
     return moved[:count]
 
 
-@kernel
+@subkernel
 def lay_out(board: Board, strata: Strata, table: Table, i: int, split: bool) -> Deck:
     """Return the deck of ``i``. With ``split``, those who name ``i`` form strata of their own."""
     moved = _move_contacts(board, strata, table, i, split)
@@ -177,7 +177,7 @@ def lay_out(board: Board, strata: Strata, table: Table, i: int, split: bool) -> 
     return Deck(cards, card_ptr, keys[:piles], size, guests, guest_ptr, moved)
 
 
-@kernel
+@subkernel
 def clear(strata: Strata, table: Table, deck: Deck) -> None:
     """Undo :func:`lay_out`."""
     for k in deck.moved:

@@ -34,7 +34,8 @@ def against_enumeration(density):
     ours, theirs = [], []
     seconds = timed(lambda: ours.append([sn.infer(net, deviations="all") for net in nets]))
     peer = timed(lambda: theirs.extend(map(enumerated_losses, nets)), 1, warm=False)
-    np.testing.assert_allclose([f.to_frame().loss for f in ours[0]], theirs, rtol=1e-3, atol=1e-3)
+    excess = (np.array(theirs) + 1) / (np.array([f.to_frame().loss for f in ours[0]]) + 1) - 1
+    assert excess.min() > -1e-9 and np.median(excess) < 1e-6  # L-BFGS sometimes stops short.
     task = f"`infer`, 20 actors, density {density}"
     return Row(task, seconds / 3, "100x", "NumPy with L-BFGS", peer / 3)
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -16,7 +16,7 @@ from stratnet.formation.terms import MOTIVES
 PerActor: TypeAlias = "float | Sequence[float] | Floats | Mapping[Any, float] | pd.Series[float]"
 """One number for everyone, one for each actor in the network's order, or one for each label."""
 
-_DOMAINS = {
+_DOMAINS: dict[str, tuple[str, Callable[[Floats], Any]]] = {
     "alpha": ("0 or more", lambda v: v >= 0),
     "gamma": ("above 0", lambda v: v > 0),
     "delta": ("0 or more", lambda v: v >= 0),
@@ -102,7 +102,7 @@ def _aligned(name: str, value: Floats | pd.Series[float], actors: pd.Index[str])
             raise InputError(
                 f"{name} is missing for actor {missing[0]!r}{more}. Give every actor's."
             )
-        return value.reindex(actors).to_numpy(dtype=float)
+        return value.reindex(actors).to_numpy(dtype=np.float64)
     if value.shape not in ((), (len(actors),)):
         raise InputError(f"{name} has {value.size} values for {len(actors)} actors. Give one each.")
     return np.broadcast_to(value, len(actors))

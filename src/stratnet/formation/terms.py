@@ -26,8 +26,8 @@ class Neighbourhood(NamedTuple):
     slopes: Floats
     """N x 4: a tie's three slopes and its present strength. Rows of distant actors are 0."""
     near: Indices
-    """``near[:count[0]]`` lists the rows of ``slopes`` that are not 0."""
-    count: Indices
+    """``near[:filled[0]]`` lists the rows of ``slopes`` that are not 0."""
+    filled: Indices
 
     @classmethod
     def empty(cls, actors: int) -> "Neighbourhood":
@@ -42,7 +42,7 @@ def survey(board: Board, i: int, around: Neighbourhood) -> Indices:
     """
     slopes, near = around.slopes, around.near
     out_ptr, out_idx, out_w, in_ptr, in_idx, in_w = board[:6]
-    for k in near[: around.count[0]]:
+    for k in near[: around.filled[0]]:
         for term in range(4):
             slopes[k, term] = 0.0
 
@@ -70,5 +70,5 @@ def survey(board: Board, i: int, around: Neighbourhood) -> Indices:
             count = add(out_idx[q], CLOSURE, out_w[q] * out_w[p], count)
         for q in range(in_ptr[friend], in_ptr[friend + 1]):
             count = add(in_idx[q], CLOSURE, in_w[q] * out_w[p], count)
-    around.count[0] = count
+    around.filled[0] = count
     return near[:count]

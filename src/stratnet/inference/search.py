@@ -5,6 +5,8 @@ all those found so far is minimised, and the two alternate until a complete sear
 The same search at each corner of the set of minimisers then finds the rows that bound it.
 """
 
+from functools import cached_property
+
 import numpy as np
 
 from stratnet.core.arrays import Bools, Floats
@@ -38,8 +40,11 @@ class Search:
         self.choice, self.levels, self.limit, self.stop = choice, levels, limit, stop
         self.own = features(choice, choice.held)
         self.room, self.steps, self.whole = FIRST_ROOM, 0, False
-        self.census_steps = census_steps(choice)
         self.found = self.rows = np.empty((0, 5))
+
+    @cached_property
+    def census_steps(self) -> float:
+        return census_steps(self.choice) if self.levels == 2 else np.inf
 
     def solve(self, bounds: Floats) -> tuple[float, Floats, Floats]:
         """Return the least loss, and the corners and planes of the set that reaches it."""
@@ -47,6 +52,8 @@ class Search:
         while self._finds_more(theta):
             minimise(self.rows, bounds, theta)
         loss = loss_at(self.rows, theta)
+        if self.whole:
+            return loss, *minimisers(self.rows, bounds, theta)
         settled = {tuple((theta / abs(theta).max()).round(11))}
         while True:
             corners, planes = minimisers(self.rows, bounds, theta)
@@ -87,7 +94,7 @@ class Search:
         self.steps += steps
         if not complete:
             self.room *= 4
-            if self.levels == 2 and self.census_steps < _CENSUS_RATIO * steps:
+            if self.census_steps < _CENSUS_RATIO * steps:
                 self.rows, self.whole = _deviations(census(self.choice), self.own, 1), True
                 self.steps += int(self.census_steps)
                 return True, True

@@ -180,6 +180,8 @@ class Network:
         """Return the network among the actors in these rows, in this order."""
 
         def among(matrix: csr_array[Any]) -> csr_array[Any]:
+            if not matrix.nnz:
+                return csr_array((len(rows), len(rows)), dtype=matrix.dtype)
             return matrix[rows][:, rows].sorted_indices()
 
         return replace(

@@ -11,6 +11,12 @@ from pathlib import Path
 import numpy as np
 
 COMMAND = Path(sys.executable).with_name("stratnet")
+# A child's peak memory starts from its parent's, so a small process stands between.
+WATCHER = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True, capture_output=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 @dataclass(frozen=True)
@@ -65,12 +71,9 @@ def command(task, *arguments, target="", repeats=3, cold=False):
 
         def run():
             line = [COMMAND, *map(str, arguments)]
-            quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-            process = subprocess.Popen(line, cwd=folder, env=environment, **quiet)
-            _, status, usage = os.wait4(process.pid, 0)
-            if status:
-                raise RuntimeError(f"{line} failed")
-            peaks.append(usage.ru_maxrss / 1024)
+            watched = [sys.executable, "-S", "-c", WATCHER, *line]
+            peak = subprocess.check_output(watched, cwd=folder, env=environment)
+            peaks.append(int(peak) / 1024)
 
         seconds = timed(run, 1 if cold else repeats, warm=not cold)
     return Row(task, seconds, target, megabytes=peaks[-1])

@@ -56,6 +56,7 @@ def build(
     # A state is each open target's link to the chosen ones, then the ties used, then the payoff.
     states, promise = np.zeros((1, n + 2)), np.zeros(1)
     nodes, leaders = np.empty((4 * n + 4, ARCS + 2 * levels)), np.empty(n + 1)
+    spare, in_use = np.empty(0), np.empty(0)
     start, count, steps, complete = 0, 1, 8 * len(idx), True
     for j in range(n):
         rest, onward = n - j - 1, 0.0
@@ -66,7 +67,9 @@ def build(
         if count > 32:
             rebate += _balance(choice, closure, j + 1, 2, share, hope)
         nodes = grown(nodes, start + count * (levels + 1))
-        children, made = np.empty((count * levels, rest + 2)), 0
+        size = count * levels * (rest + 2)
+        spare, in_use = in_use, spare if len(spare) >= size else np.empty(2 * size)
+        children, made = in_use[:size].reshape((count * levels, rest + 2)), 0
         bounds = np.empty(count * levels)
         for s in range(count):
             node, used, value = start + s, states[s, rest + 1], states[s, rest + 2]

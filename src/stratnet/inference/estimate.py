@@ -77,7 +77,7 @@ def infer(
     answered = board.answered[rows]
     solved = np.full((len(rows), 11), np.nan)
     used, solved[answered] = _solve(deviations, board, box, rows[answered], point, progress)
-    solved[:, 2:] = np.where(abs(solved[:, 2:]) < TOLERANCE, 0.0, solved[:, 2:].round(10))
+    solved[:, 2:] = np.where(abs(solved[:, 2:]) < TOLERANCE, 0.0, solved[:, 2:].round(12))
     if point == "largest" and np.isinf(solved).any():
         raise InputError("An open solution set has no largest member. Give finite bounds.")
 

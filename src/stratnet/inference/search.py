@@ -81,7 +81,7 @@ class Search:
         """Search once, and give the next search more room if this one ran out of it."""
         if self.whole:
             return False, True
-        if self.stop[0] or self.steps > self.limit or self.room > MOST_ROOM:
+        if self.stop[0] or self.steps > self.limit or self.room > min(MOST_ROOM, self.limit / 32):
             raise LimitError("Too many rows gain.")
         gain, floor = self.choice.alone @ weights, float(self.own @ weights + least)
         diagram = build(self.choice, gain, weights[2], floor, self.levels, self.room, best)

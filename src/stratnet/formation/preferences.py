@@ -102,7 +102,7 @@ def _aligned(name: str, value: Floats | pd.Series[float], actors: pd.Index[str])
             raise InputError(
                 f"{name} is missing for actor {missing[0]!r}{more}. Give every actor's."
             )
-        return value.reindex(actors).to_numpy(dtype=np.float64)
+        return np.asarray(value.reindex(actors), np.float64)
     if value.shape not in ((), (len(actors),)):
         raise InputError(f"{name} has {value.size} values for {len(actors)} actors. Give one each.")
     return np.broadcast_to(value, len(actors))

@@ -12,8 +12,14 @@ if TYPE_CHECKING:
     from stratnet.core.errors import InputError as InputError
     from stratnet.core.errors import LimitError as LimitError
     from stratnet.core.errors import StratnetError as StratnetError
+    from stratnet.formation import generators as generators
+    from stratnet.formation import motifs as motifs
     from stratnet.formation.payoff import payoff as payoff
+    from stratnet.formation.phases import phases as phases
     from stratnet.formation.preferences import Preferences as Preferences
+    from stratnet.formation.stability import best_response as best_response
+    from stratnet.formation.stability import stability as stability
+    from stratnet.formation.verdict import Stability as Stability
     from stratnet.inference.estimate import infer as infer
     from stratnet.inference.fit import Fit as Fit
     from stratnet.network import datasets as datasets
@@ -23,17 +29,26 @@ if TYPE_CHECKING:
     from stratnet.report import plot as plot
     from stratnet.report.pages import write_report as write_report
 
-_MODULES = {"datasets": "network.datasets", "plot": "report.plot"}
+_MODULES = {
+    "generators": "formation.generators",
+    "motifs": "formation.motifs",
+    "datasets": "network.datasets",
+    "plot": "report.plot",
+}
 _HOMES = {
     "Fit": "inference.fit",
     "InputError": "core.errors",
     "LimitError": "core.errors",
     "Network": "network.network",
     "Preferences": "formation.preferences",
+    "Stability": "formation.verdict",
+    "best_response": "formation.stability",
+    "stability": "formation.stability",
     "StratnetError": "core.errors",
     "describe": "network.description",
     "infer": "inference.estimate",
     "payoff": "formation.payoff",
+    "phases": "formation.phases",
     "read": "network.readers",
     "write_report": "report.pages",
 }

@@ -9,6 +9,7 @@ from stratnet import __version__
 from stratnet.cli.describe import describe
 from stratnet.cli.infer import infer
 from stratnet.cli.options import with_groups
+from stratnet.cli.phases import phases
 from stratnet.cli.reproduce import reproduce
 from stratnet.core.errors import StratnetError
 
@@ -19,7 +20,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for _command in (describe, infer, reproduce):
+for _command in (describe, infer, phases, reproduce):
     app.command()(with_groups(_command))
 
 

@@ -15,6 +15,7 @@ from stratnet.core.output import write_text
 from stratnet.report.blocks import Page
 
 _PAGES = {
+    "stratnet.formation.phases.Phases": "phases_page",
     "stratnet.inference.fit.Fit": "fit_page",
     "stratnet.studies.study.Study": "study_page",
 }

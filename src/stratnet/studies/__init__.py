@@ -14,7 +14,7 @@ from stratnet.core.errors import InputError
 if TYPE_CHECKING:
     from stratnet.studies.study import Study
 
-NAMES = ("medici", "bank")
+NAMES = ("medici", "bank", "motifs", "attachment", "small-world")
 
 
 def reproduce(
@@ -25,5 +25,6 @@ def reproduce(
         raise InputError(f"There is no study {name!r}. Choose one of: {', '.join(NAMES)}.")
     from stratnet.studies.study import Options
 
-    study: Study = import_module(f"stratnet.studies.{name}").run(Options(data, quick, seed))
+    module = import_module(f"stratnet.studies.{name.replace('-', '_')}")
+    study: Study = module.run(Options(data, quick, seed))
     return study

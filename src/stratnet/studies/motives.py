@@ -24,6 +24,8 @@ NO_NUMBERS = (
     "The paper's printed estimates were not available, so the claims are those of its text and "
     "every number here is recomputed."
 )
+BOX = ((0.0, 2.0), (0.0, 0.0), (-2.0, 2.0))
+"""The paper's limits on reciprocity, cycles and closure for its random networks."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -32,6 +32,10 @@ class Options:
     """Whether a long study should run at a smaller size."""
     seed: int
 
+    def caveat(self, shortcut: str) -> list[str]:
+        """Return the remark that a quick run owes its reader."""
+        return [f"This is a quick run, with {shortcut}. Its verdicts may differ."] * self.quick
+
 
 @dataclass(frozen=True, slots=True)
 class Claim:

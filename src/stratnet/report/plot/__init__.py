@@ -6,6 +6,7 @@ shows in Jupyter and is saved with ``savefig("name.png")``, ``.svg`` or ``.pdf``
 
 from stratnet.report.plot.counts import leanings, triads
 from stratnet.report.plot.graph import layers, network
+from stratnet.report.plot.phase_diagram import phases, regions
 from stratnet.report.plot.plane import preferences
 
-__all__ = ["layers", "leanings", "network", "preferences", "triads"]
+__all__ = ["layers", "leanings", "network", "phases", "preferences", "regions", "triads"]

@@ -1,0 +1,31 @@
+"""``stratnet phases``."""
+
+from typing import Annotated
+
+from typer import Option
+
+import stratnet as sn
+from stratnet.cli.options import RunOptions
+
+
+def phases(
+    options: RunOptions,
+    size: Annotated[int, Option(metavar="N", help="The number of actors.")] = 50,
+    delta: Annotated[
+        float, Option(metavar="D", help="The decay of influence with each step, from 0 to 1.")
+    ] = 0.5,
+) -> None:
+    """Map where the empty, complete, bipartite and star networks are stable."""
+    from stratnet.cli.run import Run
+    from stratnet.core.output import write_bytes, write_csv
+    from stratnet.report.export import FORMATS, figure_bytes
+    from stratnet.report.phases_page import figures
+
+    found = sn.phases(size, delta)
+    run = Run("phases", options, ["regions.csv", "overlaps.csv"])
+    with run.writing(found, found.summary(), {"size": size, "delta": delta}) as out:
+        write_csv(out / "regions.csv", found.to_frame())
+        write_csv(out / "overlaps.csv", found.overlaps())
+        for name, (_, draw) in figures(found).items():
+            for kind in FORMATS:
+                write_bytes(out / f"{name}.{kind}", figure_bytes(draw, kind))

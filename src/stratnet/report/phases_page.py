@@ -1,0 +1,90 @@
+"""The page for the motifs' regions of stability."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from stratnet.formation.phases import ALPHA, BETA, CONCEPTS, Phases, condition
+from stratnet.report import plot
+from stratnet.report.blocks import PAPER, Facts, Findings, Page, Table, Text, cells, picture
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_TERMS = {
+    ALPHA: "What an actor would pay for a unit of influence, in costs of one tie.",
+    BETA: "What it would pay for a closed triad. Below 0 it prefers to be a broker.",
+    "Delta": "How much less influence counts with each further step.",
+    "Nash": "Nobody gains by changing any number of their own ties.",
+    "Pairwise-Nash": "Nobody gains by changing one tie, and no two actors can change the ties "
+    "between them so that one gains and the other does not lose.",
+}
+_ZOOM = " A dashed frame marks the part that is enlarged below."
+
+
+def figures(found: Phases) -> dict[str, tuple[str, Callable[[], Figure]]]:
+    """Return the caption and the drawing of each figure, by its file's stem."""
+    return {
+        "figure4": (
+            "After the paper's Figure 4: where each motif is stable, on axes of its own." + _ZOOM,
+            lambda: plot.regions(found),
+        ),
+        "figure5": (
+            "After the paper's Figure 5: where patterns overlap, the same preferences keep several "
+            "motifs stable." + _ZOOM,
+            lambda: plot.phases(found),
+        ),
+    }
+
+
+def span(low: float, high: float) -> str:
+    """Write the range of one ratio."""
+    if math.isinf(high):
+        return "any" if math.isinf(low) else f"at least {low:.3g}"
+    return f"at most {high:.3g}" if math.isinf(low) else f"{low:.3g} to {high:.3g}"
+
+
+def page(found: Phases) -> Page:
+    """Lay out the findings, the two figures, and the inequalities behind them."""
+    return Page(
+        "When the four motifs are stable",
+        f"{found.size:,} actors with the same preferences, and delta {found.delta:g}",
+        {
+            "Summary": [Findings(found.findings())],
+            "Figures": [picture(draw, caption) for caption, draw in figures(found).values()],
+            "Conditions": [
+                Text("A motif is stable exactly where all its conditions are met."),
+                _conditions(found),
+            ],
+            "Overlaps": [
+                Text("The motifs that can be stable together, and each ratio's outer limits."),
+                _overlaps(found),
+            ],
+            "Terms": [Facts(_TERMS), Text(PAPER, "aside")],
+        },
+    )
+
+
+def _conditions(found: Phases) -> Table:
+    frame = found.to_frame()
+    texts = (condition(b, ALPHA, BETA) for region in found.regions.values() for b in region.bounds)
+    columns = {
+        "Motif": cells(frame["motif"]),
+        "Stability": cells(frame["stability"].map(CONCEPTS)),
+        "Condition": cells(text.replace("<=", "≤").replace(">=", "≥") for text in texts),
+        "Otherwise": cells(frame["prevents"].where(frame["condition"] != "always")),
+    }
+    return Table("conditions", columns)
+
+
+def _overlaps(found: Phases) -> Table:
+    frame = found.overlaps().query("possible")
+    columns = {
+        "Motifs": cells(frame["motifs"]),
+        "Stability": cells(frame["stability"].map(CONCEPTS)),
+        f"Influence, {ALPHA}": cells(map(span, frame["alpha_low"], frame["alpha_high"])),
+        f"Closure, {BETA}": cells(map(span, frame["beta_low"], frame["beta_high"])),
+    }
+    return Table("overlaps", columns)

@@ -1,0 +1,117 @@
+"""Where the motifs are stable: Figures 4 and 5 of Pagan and Dörfler (2019)."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.patches import Patch, Polygon, Rectangle
+
+from stratnet.core.errors import InputError
+from stratnet.formation.motifs import NAMES
+from stratnet.formation.phases import ALPHA, BETA, CONCEPTS, Phases
+from stratnet.formation.regions import Region, Window, windows
+from stratnet.report.plot import canvas
+
+
+class _Look(NamedTuple):
+    label: str
+    colour: str
+    hatch: str = ""
+
+
+_LOOKS = {
+    "nash": _Look("Nash", canvas.PALETTE[1]),
+    "pairwise_nash": _Look("pairwise-Nash", canvas.PALETTE[0], "//"),
+    "empty": _Look("empty", canvas.GREY),
+    "complete": _Look("complete", canvas.PALETTE[1], "//"),
+    "bipartite": _Look("bipartite", canvas.PALETTE[0], "\\\\"),
+    "star": _Look("star", canvas.PALETTE[2], ".."),
+}
+_Panels = Mapping[str, Mapping[str, Region]]
+
+
+def regions(found: Phases, motif: str | None = None, *, ax: Axes | None = None) -> Figure:
+    """Draw where each motif, or one, is Nash and pairwise-Nash stable. ``ax`` takes one motif."""
+    panels = {name: {c: found.overlap(c, name) for c in CONCEPTS} for name in _chosen(motif, NAMES)}
+    return _draw({name.capitalize(): panel for name, panel in panels.items()}, found, ax)
+
+
+def phases(found: Phases, stability: str | None = None, *, ax: Axes | None = None) -> Figure:
+    """Draw the four motifs' regions together. ``ax`` takes ``nash`` or ``pairwise_nash`` alone."""
+    chosen = _chosen(stability, list(CONCEPTS))
+    return _draw({CONCEPTS[c]: {n: found.overlap(c, n) for n in NAMES} for c in chosen}, found, ax)
+
+
+def _chosen(one: str | None, every: Sequence[str]) -> Sequence[str]:
+    return every if one is None else [one]
+
+
+def _draw(panels: _Panels, found: Phases, ax: Axes | None) -> Figure:
+    """Draw every panel in full, and after them the enlargements."""
+    views = {title: _views(list(panel.values())) for title, panel in panels.items()}
+    key = [_swatch(_LOOKS[name]) for name in next(iter(panels.values()))]
+    if ax is not None:
+        if len(panels) > 1:
+            raise InputError("One ax holds one panel. Name the motif or the stability to draw.")
+        (title,) = panels
+        _panel(ax, panels[title], views[title][:1])
+        canvas.add_key(ax, key)
+        return canvas.figure_of(ax)
+    deepest = max(map(len, views.values()))
+    order = [(title, k) for k in range(deepest) for title in panels if k < len(views[title])]
+    rows, columns = (len(order) + 1) // 2, min(len(order), 2)
+    sheet = canvas.Sheet(figsize=(7.5, 0.4 + 2.8 * rows), dpi=130, layout="constrained")
+    for place, (title, k) in enumerate(order, 1):
+        ax = sheet.add_subplot(rows, columns, place)
+        _panel(ax, panels[title], views[title][k : k + 2])
+        ax.set_title(title + ("", ", enlarged", ", enlarged again")[min(k, 2)], fontsize=10)
+    setting = f"Stable regions for {found.size:,} actors and \N{GREEK SMALL LETTER DELTA} = "
+    sheet.legend(
+        handles=key,
+        loc="outside upper center",
+        ncols=len(key),
+        frameon=False,
+        fontsize=9,
+        handleheight=1.4,
+        title=f"{setting}{found.delta:g}",
+    )
+    return sheet
+
+
+def _views(shown: list[Region]) -> list[Window]:
+    return windows([*shown, *(one & other for one, other in combinations(shown, 2))])
+
+
+def _swatch(look: _Look) -> Patch:
+    fill = (look.colour, 0.12 if look.hatch else 0.25)
+    return Patch(fc=fill, ec=(look.colour, 0.55), hatch=look.hatch, lw=0, label=look.label)
+
+
+def _panel(ax: Axes, shown: Mapping[str, Region], views: Sequence[Window]) -> None:
+    """Draw regions within the first window, and frame the second if there is one."""
+    window, ax = views[0], canvas.axes(ax, 0)
+    ax.axhline(0, color=canvas.GREY, lw=0.5)
+    for name, region in shown.items():
+        if outline := region.outline(window):
+            area = Polygon(np.array(outline, float))
+            area.update_from(_swatch(_LOOKS[name]))
+            area.set_transform(ax.transData)
+            ax.add_patch(area)
+        for _, *ends in region.edges(window):
+            ax.plot(*np.array(ends, float).T, color=_LOOKS[name].colour, lw=1.4)
+    if not any(shown.values()):
+        ax.text(0.5, 0.5, "never stable", ha="center", transform=ax.transAxes, color=canvas.INK)
+    for left, right, bottom, top in views[1:]:
+        frame = Rectangle((left, bottom), right - left, top - bottom, fill=False, ls="--", lw=0.9)
+        frame.set(edgecolor=canvas.INK, zorder=4)
+        ax.add_patch(frame)
+    ax.set(xlim=window[:2], ylim=window[2:])
+    ax.set_xlabel(f"Influence, {ALPHA}", fontsize=9)
+    ax.set_ylabel(f"Closure, {BETA}", fontsize=9)
+    ax.locator_params(nbins=5)
+    ax.ticklabel_format(scilimits=(-3, 5), useMathText=True)

@@ -1,0 +1,166 @@
+"""Motives behind rewired rings: Figure 10 of Pagan and Dörfler (2019)."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+
+import stratnet as sn
+from stratnet.core.arrays import Bools, Floats
+from stratnet.report.blocks import PAPER
+from stratnet.report.plot import random_models
+from stratnet.studies.motives import BOX, NEGATIVE, POSITIVE
+from stratnet.studies.study import Claim, Drawing, Listing, Options, Study, verdict
+
+SIZE, KS, PS = 11, (1, 2, 3, 4, 5), (0.0, 0.25, 0.5, 0.75, 1.0)
+_ROUNDING = 1e-9
+_METHOD = (
+    "Each of 11 actors on a ring names the k nearest on either side, and each tie is rewired with "
+    "probability p. An actor's distance is the root mean square of what it could gain, over all "
+    "1,024 sets of ties; it is averaged over actors and realisations. The best fit is the set of "
+    "grid points with the least mean distance, and a claim about it must be true of all of them. "
+    "The text does not give the values of k and p or the grid; those are ours."
+)
+
+
+def run(options: Options) -> Study:
+    """Map the mean distance from equilibrium for each degree and rewiring probability."""
+    runs, step = (2, 0.2) if options.quick else (10, 0.1)
+    axes = (np.arange(low, high + step / 2, step).round(9) + 0.0 for low, high in BOX)
+    grid = np.stack(np.meshgrid(*axes, indexing="ij"), axis=-1)[:, 0]
+    seeds = np.random.SeedSequence(options.seed).generate_state(len(PS) * len(KS) * runs)
+    by_cell = seeds.reshape(len(PS), len(KS), runs).tolist()
+    mean = np.array(
+        [
+            [_mean_distance(k, p, cell, grid) for k, cell in zip(KS, row, strict=True)]
+            for p, row in zip(PS, by_cell, strict=True)
+        ]
+    )
+    best = mean <= mean.min(axis=(2, 3), keepdims=True) + _ROUNDING
+    fits = _best_fits(mean, best, grid)
+    caption = (
+        f"After the paper's Figure 10, from {runs} realisations a panel. Red is nearest to "
+        f"equilibrium, and white dots mark the best fit. The values of k and p and the grid (steps "
+        f"of {step:g}) are ours."
+    )
+    shown = {"k": fits["k"], "p": fits["p"], "Least mean distance": fits["distance"]}
+    shown |= {name.capitalize(): _spans(fits, name) for name in ("reciprocity", "closure")}
+    return Study(
+        title="Motives behind small worlds",
+        source=PAPER,
+        method=_METHOD,
+        claims=[
+            *_rings(fits[fits["p"] == 0]),
+            *_complete(mean[:, -1], grid),
+            *(_rewiring(fits[fits["k"] == k], k) for k in KS[:-1]),
+        ],
+        remarks=options.caveat(f"{runs} realisations in place of 10, and a coarser grid"),
+        figures=[
+            Drawing(
+                "figure10",
+                caption,
+                lambda: random_models.distances(np.log1p(mean), best, KS, PS, grid),
+            )
+        ],
+        tables=[Listing("best_fits", "The best fit in each panel.", fits, pd.DataFrame(shown))],
+    )
+
+
+def _mean_distance(k: int, p: float, seeds: Iterable[int], grid: Floats) -> Floats:
+    """Average over actors and realisations. A network that comes up again is not refitted."""
+    known: dict[bytes, Floats] = {}
+    each = []
+    for seed in seeds:
+        network = sn.generators.small_world(SIZE, k, p, seed=seed)
+        if (key := network.ties.indices.tobytes()) not in known:
+            fit = sn.infer(network, deviations="all", bounds=BOX)
+            known[key] = np.mean([fit.distance(actor, grid) for actor in network.labels], axis=0)
+        each.append(known[key])
+    return np.asarray(np.mean(each, axis=0))
+
+
+def _best_fits(mean: Floats, best: Bools, grid: Floats) -> pd.DataFrame:
+    rows = []
+    for row, column in np.ndindex(len(PS), len(KS)):
+        x, _, y = grid[best[row, column]].T
+        least = mean[row, column].min()
+        rows.append((KS[column], PS[row], least, x.min(), x.max(), y.min(), y.max()))
+    ends = [f"{name}_{end}" for name in ("reciprocity", "closure") for end in ("low", "high")]
+    return pd.DataFrame(rows, columns=["k", "p", "distance", *ends])
+
+
+def _spans(fits: pd.DataFrame, name: str) -> list[str]:
+    ends = zip(fits[f"{name}_low"], fits[f"{name}_high"], strict=True)
+    return [f"{low:g}" if low == high else f"{low:g} to {high:g}" for low, high in ends]
+
+
+def _rings(fits: pd.DataFrame) -> list[Claim]:
+    ends, spans = fits[["closure_low", "closure_high"]].to_numpy(), _spans(fits, "closure")
+    rings = [sn.generators.small_world(SIZE, k, 0).ties for k in KS]
+    clustering = [
+        ((ties @ ties) * ties).sum() / (SIZE * 2 * k * (2 * k - 1))
+        for k, ties in zip(KS, rings, strict=True)
+    ]
+    return [
+        Claim(
+            "On the ring, clustering rises with k",
+            "no figure",
+            ", ".join(f"{value:.2f}" for value in clustering),
+            verdict(bool((np.diff(clustering) > 0).all())),
+        ),
+        Claim(
+            "On the ring, closure rises with k",
+            "no figure (read as: neither end of the best fit falls, and both rise in all)",
+            f"closure {'; '.join(spans)}",
+            verdict(_rises(ends)),
+        ),
+        Claim(
+            "On the sparsest ring, closure is negative",
+            f"closure {NEGATIVE.words}",
+            f"closure {spans[0]}",
+            NEGATIVE.judge(*ends[0]),
+        ),
+        Claim(
+            "On the densest ring, closure is positive",
+            f"closure {POSITIVE.words}",
+            f"closure {spans[-1]}",
+            POSITIVE.judge(*ends[-1]),
+        ),
+    ]
+
+
+def _complete(column: Floats, grid: Floats) -> list[Claim]:
+    """With no taste for cycles, the theorem is read in the limit of small delta."""
+    delta, spread = 1e-13, np.ptp(column, axis=0).max()
+    alpha, beta = grid[..., 0] / delta, grid[..., 2]
+    theorem = sn.motifs.stable("complete", SIZE, alpha, beta, 1 - _ROUNDING, delta).nash
+    agree = theorem == (column[0] < _ROUNDING)
+    return [
+        Claim(
+            "At k = 5, rewiring changes nothing",
+            "the panels of the last column are equal",
+            f"they differ by at most {spread:.3g}",
+            verdict(bool(spread < _ROUNDING)),
+        ),
+        Claim(
+            "At k = 5, the distance confirms the theorem on the complete network",
+            "the distance is 0 exactly where the network is Nash stable",
+            f"true at {agree.sum()} of {agree.size} grid points",
+            verdict(bool(agree.all())),
+        ),
+    ]
+
+
+def _rewiring(fits: pd.DataFrame, k: int) -> Claim:
+    return Claim(
+        f"At k = {k}, rewiring lowers reciprocity",
+        "no figure (read as: neither end of the best fit rises with p, and both fall in all)",
+        f"reciprocity {'; '.join(_spans(fits, 'reciprocity'))}",
+        verdict(_rises(-fits[["reciprocity_low", "reciprocity_high"]].to_numpy())),
+    )
+
+
+def _rises(ends: Floats) -> bool:
+    return bool((np.diff(ends, axis=0) >= 0).all() and (ends[-1] > ends[0]).all())

@@ -86,3 +86,42 @@ def is_nearest_origin(x, y, theta, bounds):
     limit = np.maximum(y, x @ theta) + 1e-10
     found = linprog(theta, x, limit, bounds=np.clip(bounds, -1e3, 1e3))
     return found.fun >= theta @ theta * (1 - 1e-5) - 1e-5
+
+
+def varied_payoffs(stack, before, i, wants, quadratic=0, change=0, bonus=None):
+    """i's payoff in each network of a stack. ``wants`` is 4 x N: alpha, beta, gamma, delta."""
+    rows = stack[..., i, :]
+    extra = quadratic * rows.sum(axis=-1) ** 2 + change * abs(rows - before[i]).sum(axis=-1)
+    if bonus is not None:
+        extra = extra - rows @ bonus[i]
+    return payoff(stack, i, *wants[:, i]) - wants[2, i] * extra
+
+
+def best_gain(ties, i, wants, kind="all", cap=None, free=None, **variants):
+    stack = with_rows(ties, i, alternatives(ties, i, kind, cap, free))
+    now = varied_payoffs(ties, ties, i, wants, **variants)
+    return varied_payoffs(stack, ties, i, wants, **variants).max(initial=now) - now
+
+
+def pair_gains(ties, i, j, x, y, wants, **variants):
+    """What i and j gain when their ties move to each of the strengths x and y."""
+    stack = np.repeat(ties[None], len(x), axis=0)
+    stack[:, i, j], stack[:, j, i] = x, y
+    return [
+        varied_payoffs(stack, ties, k, wants, **variants)
+        - varied_payoffs(ties, ties, k, wants, **variants)
+        for k in (i, j)
+    ]
+
+
+def some_pair_agrees(ties, wants, levels=21, cap=np.inf, **variants):
+    """Whether, on a grid of strengths, one of a pair gains and the other does not lose."""
+    x, y = np.mgrid[0 : 1 : levels * 1j, 0 : 1 : levels * 1j].reshape(2, -1)
+    others = np.count_nonzero(ties, axis=1)[:, None] - (ties > 0)
+    for i in range(len(ties)):
+        for j in range(i):
+            gains = np.array(pair_gains(ties, i, j, x, y, wants, **variants))
+            allowed = (others[i, j] + (x > 0) <= cap) & (others[j, i] + (y > 0) <= cap)
+            if (allowed & (gains.min(axis=0) >= -1e-12) & (gains.max(axis=0) > 1e-8)).any():
+                return True
+    return False

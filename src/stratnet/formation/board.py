@@ -20,6 +20,9 @@ class Board(NamedTuple):
     in_ptr: Ints
     in_idx: Indices
     in_w: Floats
+    out_end: Ints
+    in_end: Ints
+    """Where each row ends. Only while a network forms is that not where the next one starts."""
     locked_ptr: Ints
     locked_idx: Indices
     """The unknown and fixed pairs within each sender's group, which are never varied."""
@@ -45,6 +48,8 @@ def board_of(network: Network, max_ties: int | str | None = None) -> Board:
         in_ptr=incoming.indptr.astype(np.int64),
         in_idx=incoming.indices.astype(np.int32),
         in_w=incoming.data.astype(np.float64),
+        out_end=network.ties.indptr[1:].astype(np.int64),
+        in_end=incoming.indptr[1:].astype(np.int64),
         locked_ptr=locked_rows.indptr.astype(np.int64),
         locked_idx=locked_rows.indices.astype(np.int32),
         answered=network.answered.astype(np.bool_),
@@ -100,6 +105,19 @@ def may_choose(board: Board, i: int, k: int) -> bool:
     if i == k or board.group[i] != board.group[k] or not board.answered[i]:
         return False
     return find(board.locked_idx, board.locked_ptr[i], board.locked_ptr[i + 1], k) < 0
+
+
+@subkernel
+def both_ways(board: Board, k: int) -> tuple[tuple[Indices, Floats], tuple[Indices, Floats]]:
+    """Return whom ``k`` names and who names ``k``, each with the strengths."""
+    sent, got = slice(board.out_ptr[k], board.out_end[k]), slice(board.in_ptr[k], board.in_end[k])
+    return (board.out_idx[sent], board.out_w[sent]), (board.in_idx[got], board.in_w[got])
+
+
+@subkernel
+def degree(board: Board, k: int) -> int:
+    """Return how many ties ``k`` sends and receives."""
+    return int(board.out_end[k] - board.out_ptr[k] + board.in_end[k] - board.in_ptr[k])
 
 
 @subkernel

@@ -6,8 +6,10 @@ import numpy as np
 
 from stratnet.core.arrays import Floats, Indices, Ints
 from stratnet.core.kernels import kernel
-from stratnet.formation.board import Board, find, may_choose
+from stratnet.formation.board import Board, both_ways, degree, may_choose
 from stratnet.formation.terms import CLOSURE, STRENGTH, Neighbourhood, survey
+
+_MOST_ORDERED = 2_000
 
 
 class Choice(NamedTuple):
@@ -30,18 +32,21 @@ class Choice(NamedTuple):
     """How many of the targets the cap leaves room for."""
 
 
-def choice_of(board: Board, i: int, around: Neighbourhood, among: Indices) -> Choice:
-    """Return ``i``'s choice over those in ``among`` (sorted) that it may choose.
+def choice_of(
+    board: Board, i: int, around: Neighbourhood, among: Indices, ordered: bool = True
+) -> Choice:
+    """Return ``i``'s choice over those in ``among`` that it may choose.
 
-    Its other ties stay as they are.
+    Its other ties stay as they are. ``ordered`` puts the targets in a good order for branching.
     """
     survey(board, i, around)
-    targets, ptr, idx, weight = _links(board, i, among)
-    order = _narrow_order(ptr, idx, around.slopes[targets])
+    targets, ptr, idx, weight = _links(board, i, among, around.mark)
+    narrow = ordered and len(targets) <= _MOST_ORDERED
+    order = _narrow_order(ptr, idx, around.slopes[targets]) if narrow else np.arange(len(targets))
     targets = targets[order]
     held, alone = around.slopes[targets, STRENGTH], around.slopes[targets]
     links = _forward(ptr, idx, weight, order, held, alone)
-    others = board.out_ptr[i + 1] - board.out_ptr[i] - np.count_nonzero(held)
+    others = board.out_end[i] - board.out_ptr[i] - np.count_nonzero(held)
     return Choice(targets, held, alone, *links, int(min(len(targets), board.cap[i] - others)))
 
 
@@ -58,28 +63,31 @@ def features(choice: Choice, row: Floats) -> Floats:
 
 
 @kernel
-def _links(board: Board, i: int, among: Indices) -> tuple[Indices, Ints, Ints, Floats]:
+def _links(
+    board: Board, i: int, among: Indices, mark: Indices
+) -> tuple[Indices, Ints, Ints, Floats]:
     """Return the allowed targets and the ties among them, each tie listed at both its ends."""
     targets = np.empty(len(among), np.int32)
     n, most = 0, 0
     for k in among:
         if may_choose(board, i, k):
-            targets[n] = k
-            n += 1
-            most += board.out_ptr[k + 1] - board.out_ptr[k] + board.in_ptr[k + 1] - board.in_ptr[k]
-    ptr, idx, weight = np.zeros(n + 1, np.int64), np.empty(most, np.int64), np.zeros(most)
+            targets[n], mark[k] = k, n + 1
+            n, most = n + 1, most + degree(board, k)
+    ptr, idx, weight = np.zeros(n + 1, np.int64), np.empty(most, np.int64), np.empty(most)
     seen_at = np.zeros(n, np.int64)
     for a in range(n):
-        end, k = ptr[a], targets[a]
-        for starts, others, strengths in (board[0:3], board[3:6]):
-            for p in range(starts[k], starts[k + 1]):
-                b = find(targets, 0, n, others[p])
+        end = ptr[a]
+        for others, strengths in both_ways(board, targets[a]):
+            for p in range(len(others)):
+                b = mark[others[p]] - 1
                 if b >= 0:
                     if seen_at[b] <= ptr[a]:
-                        idx[end] = b
+                        idx[end], weight[end] = b, 0.0
                         seen_at[b] = end = end + 1
                     weight[seen_at[b] - 1] += strengths[p]
         ptr[a + 1] = end
+    for k in targets[:n]:
+        mark[k] = 0
     return targets[:n], ptr, idx, weight
 
 

@@ -22,7 +22,7 @@ FIRST_ROOM, SAMPLE_ROOM, MOST_ROOM = 1 << 12, 1 << 18, 1 << 26
 be complete, and at the very most."""
 
 AHEAD, LINKED, ARCS = range(3)
-_NODE_STEPS = 40
+_NODE_STEPS, _FEW_TIES = 40, 16
 
 
 class Diagram(NamedTuple):
@@ -38,16 +38,24 @@ class Diagram(NamedTuple):
 
 @kernel
 def build(
-    choice: Choice, gain: Floats, closure: float, floor: float, levels: int, room: int, best: bool
+    choice: Choice,
+    gain: Floats,
+    closure: float,
+    crowding: float,
+    floor: float,
+    levels: int,
+    room: int,
+    best: bool,
 ) -> Diagram:
     """Return the diagram of rows whose payoff exceeds ``floor``.
 
     A tie is worth ``gain`` alone and ``closure`` for each link, at one of ``levels`` even strengths
-    from 0 to 1. A layer may cost ``room`` steps. If ``best``, only a best row need be present.
+    from 0 to 1, less ``crowding`` for each tie before it. A layer may cost ``room`` steps. If
+    ``best``, only a best row need be present.
     """
     ptr, idx, link = choice.link_ptr, choice.link_idx, choice.link_w
     n, top = len(gain), levels - 1
-    capped = choice.slots < n
+    counted = choice.slots < n or crowding > 0
     share, hope = np.zeros(len(idx)), gain.copy()
     for p in range(len(idx)):
         hope[idx[p]] += max(closure, 0.0) * link[p]
@@ -74,9 +82,9 @@ def build(
         for s in range(count):
             node, used, value = start + s, states[s, rest + 1], states[s, rest + 2]
             nodes[node, LINKED] = states[s, 0]
-            margin = gain[j] + closure * states[s, 0] / top
+            margin = gain[j] + closure * states[s, 0] / top - crowding * used
             never = used == choice.slots or (best and margin + max(onward, 0.0) <= 0)
-            always = best and not (never or capped) and margin + min(onward, 0.0) >= 0
+            always = best and not (never or counted) and margin + min(onward, 0.0) >= 0
             for level in range(levels):
                 nodes[node, ARCS + 2 * level] = -1
                 if promise[s] == -np.inf or (never if level else always):
@@ -89,12 +97,12 @@ def build(
                         children[made, idx[p] - j - 1] += level * link[p]
                 bound = rebate + _hoped(children, made, hope, j + 1, closure / top)
                 reached = value + margin * level / top
-                if left < rest and reached + bound > floor:
-                    pull = closure / top
-                    few = _few(children, made, gain, hope, j + 1, pull, closure, left, leaders)
-                    bound = min(bound, few)
+                if (left < rest or crowding > 0) and reached + bound > floor:
+                    prices = closure / top, closure, crowding * (choice.slots - left), crowding
+                    few = _few(children, made, gain, hope, j + 1, prices, left, leaders)
+                    bound, steps = min(bound, few), steps + 8 * rest
                 if reached + bound > floor:
-                    children[made, rest] = choice.slots - left if capped else 0
+                    children[made, rest] = choice.slots - left if counted else 0
                     children[made, rest + 1], bounds[made] = reached, reached + bound
                     nodes[node, ARCS + 2 * level] = made
                     nodes[node, ARCS + 2 * level + 1] = reached - value
@@ -192,12 +200,12 @@ def _few(
     gain: Floats,
     hope: Floats,
     first: int,
-    pull: float,
-    closure: float,
+    prices: tuple[float, float, float, float],
     left: int,
     leaders: Floats,
 ) -> float:
     """Bound the gain from at most ``left`` more ties, each with at most ``left - 1`` links."""
+    pull, closure, surcharge, crowding = prices
     if not left:
         return 0.0
     total = 0.0
@@ -208,7 +216,7 @@ def _few(
             if closure > 0:
                 links = min(hope[k] - gain[k], 2 * closure * (left - 1))
                 links = links if shared else closure * (left - 1)
-            worth = gain[k] + pull * states[s, k - first] + links
+            worth = gain[k] + pull * states[s, k - first] + links - surcharge
             if worth > (leaders[left - 1] if size == left else 0.0):
                 at = min(size, left - 1)
                 size = at + 1
@@ -218,8 +226,8 @@ def _few(
                 leaders[at] = worth
         found = 0.0
         for at in range(size):
-            found += leaders[at]
+            found += max(leaders[at] - crowding * at, 0.0)
         total = found if shared else min(total, found)
-        if closure <= 0:
+        if closure <= 0 or left > _FEW_TIES:
             break
     return total

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from stratnet.core.arrays import Floats
+from stratnet.core.arrays import Bools, Floats
 from stratnet.core.errors import InputError
 from stratnet.formation.terms import MOTIVES
 
@@ -52,14 +52,17 @@ class Preferences:
     def _set(self, **values: PerActor) -> None:
         object.__setattr__(self, "given", {name: _checked(name, v) for name, v in values.items()})
 
-    def to_frame(self, actors: Sequence[str] | pd.Index[str]) -> pd.DataFrame:
+    def to_frame(
+        self, actors: Sequence[str] | pd.Index[str], needed: Bools | None = None
+    ) -> pd.DataFrame:
         r"""Return both parametrisations for these actors.
 
         From motives, :math:`\gamma = 1`, :math:`\delta = \theta_2 / \theta_1` (which may exceed 1)
         and :math:`\alpha = \theta_1^2 / \theta_2`. Both are NaN when either taste is 0.
+        Only the actors marked in ``needed``, by default all, must have been given values.
         """
         index = pd.Index(actors, name="actor")
-        v = {name: _aligned(name, value, index) for name, value in self.given.items()}
+        v = {name: _aligned(name, value, index, needed) for name, value in self.given.items()}
         if "alpha" in v:
             v["reciprocity"] = v["alpha"] * v["delta"] / v["gamma"]
             v["cycles"], v["closure"] = v["reciprocity"] * v["delta"], v["beta"] / v["gamma"]
@@ -95,9 +98,12 @@ def _checked(name: str, value: PerActor) -> Floats | pd.Series[float]:
     return pd.Series(numbers, labelled.index)
 
 
-def _aligned(name: str, value: Floats | pd.Series[float], actors: pd.Index[str]) -> Floats:
+def _aligned(
+    name: str, value: Floats | pd.Series[float], actors: pd.Index[str], needed: Bools | None
+) -> Floats:
     if isinstance(value, pd.Series):
-        if len(missing := actors.difference(value.index, sort=False)):
+        asked = actors if needed is None else actors[needed]
+        if len(missing := asked.difference(value.index, sort=False)):
             more = f" and {len(missing) - 1} more" if len(missing) > 1 else ""
             raise InputError(
                 f"{name} is missing for actor {missing[0]!r}{more}. Give every actor's."

@@ -13,8 +13,8 @@ from typing import NamedTuple
 import numpy as np
 
 from stratnet.core.arrays import Floats, Indices
-from stratnet.core.kernels import kernel
-from stratnet.formation.board import Board
+from stratnet.core.kernels import kernel, subkernel
+from stratnet.formation.board import Board, both_ways
 
 MOTIVES = ("reciprocity", "cycles", "closure")
 RECIPROCITY, CYCLES, CLOSURE, STRENGTH = range(4)
@@ -28,10 +28,13 @@ class Neighbourhood(NamedTuple):
     near: Indices
     """``near[:filled[0]]`` lists the rows of ``slopes`` that are not 0."""
     filled: Indices
+    mark: Indices
+    """All 0 between uses."""
 
     @classmethod
     def empty(cls, actors: int) -> "Neighbourhood":
-        return cls(np.zeros((actors, 4)), np.empty(actors, np.int32), np.zeros(1, np.int32))
+        near, filled, mark = (np.zeros(size, np.int32) for size in (actors, 1, actors))
+        return cls(np.zeros((actors, 4)), near, filled, mark)
 
 
 @kernel
@@ -41,7 +44,7 @@ def survey(board: Board, i: int, around: Neighbourhood) -> Indices:
     Return the actors whose row is not 0, whether or not ``i`` may choose them.
     """
     slopes, near = around.slopes, around.near
-    out_ptr, out_idx, out_w, in_ptr, in_idx, in_w = board[:6]
+    out_ptr, out_idx, out_w, in_ptr, in_idx, in_w, out_end, in_end = board[:8]
     for k in near[: around.filled[0]]:
         for term in range(4):
             slopes[k, term] = 0.0
@@ -55,20 +58,88 @@ def survey(board: Board, i: int, around: Neighbourhood) -> Indices:
         return count
 
     count, in_degree = 0, 0.0
-    for p in range(in_ptr[i], in_ptr[i + 1]):
+    for p in range(in_ptr[i], in_end[i]):
         in_degree += in_w[p]
-    for p in range(in_ptr[i], in_ptr[i + 1]):
+    for p in range(in_ptr[i], in_end[i]):
         fan = in_idx[p]
         count = add(fan, RECIPROCITY, in_w[p], count)
         slopes[fan, CYCLES] += in_w[p] * in_degree
-        for q in range(in_ptr[fan], in_ptr[fan + 1]):
+        for q in range(in_ptr[fan], in_end[fan]):
             count = add(in_idx[q], CYCLES, in_w[q] * in_w[p], count)
-    for p in range(out_ptr[i], out_ptr[i + 1]):
+    for p in range(out_ptr[i], out_end[i]):
         friend = out_idx[p]
         count = add(friend, STRENGTH, out_w[p], count)
-        for q in range(out_ptr[friend], out_ptr[friend + 1]):
+        for q in range(out_ptr[friend], out_end[friend]):
             count = add(out_idx[q], CLOSURE, out_w[q] * out_w[p], count)
-        for q in range(in_ptr[friend], in_ptr[friend + 1]):
+        for q in range(in_ptr[friend], in_end[friend]):
             count = add(in_idx[q], CLOSURE, in_w[q] * out_w[p], count)
     around.filled[0] = count
     return near[:count]
+
+
+@subkernel
+def survey_back(
+    board: Board, i: int, around: Neighbourhood, in_strength: Floats, back: Floats
+) -> None:
+    """After :func:`survey`, fill the rows of ``back`` with the slopes of each near actor's tie to ``i``.
+
+    The caller sets those rows to 0 again.
+    """
+    for j in around.near[: around.filled[0]]:
+        named = around.slopes[j, STRENGTH]
+        back[j, RECIPROCITY], back[j, CYCLES] = named, named * in_strength[j]
+        back[j, STRENGTH] = around.slopes[j, RECIPROCITY]
+    for k in around.near[: around.filled[0]]:
+        named, link = back[k, RECIPROCITY], back[k, RECIPROCITY] + back[k, STRENGTH]
+        for p in range(board.out_ptr[k], board.out_end[k] if named else 0):
+            back[board.out_idx[p], CYCLES] += named * board.out_w[p]
+        for p in range(board.in_ptr[k], board.in_end[k] if link else 0):
+            back[board.in_idx[p], CLOSURE] += link * board.in_w[p]
+    back[i, CYCLES] = back[i, CLOSURE] = 0.0
+
+
+@subkernel
+def shift_closure(board: Board, k: int, change: float, shifts: Floats) -> None:
+    """Add to ``shifts`` what changing the tie to ``k`` does to the other ties' closure slopes."""
+    for others, strengths in both_ways(board, k):
+        for p in range(len(others)):
+            shifts[others[p]] += change * strengths[p]
+
+
+@kernel
+def reach(board: Board) -> Floats:
+    """Return, for each actor, the walks of one and of two steps into it, and its mutual ties."""
+    actors = len(board.cap)
+    walks, named = np.zeros((3, actors)), np.zeros(actors)
+    for k in range(actors):
+        for p in range(board.in_ptr[k], board.in_end[k]):
+            walks[0, k] += board.in_w[p]
+    for k in range(actors):
+        for p in range(board.out_ptr[k], board.out_end[k]):
+            named[board.out_idx[p]] = board.out_w[p]
+        for p in range(board.in_ptr[k], board.in_end[k]):
+            walks[1, k] += board.in_w[p] * walks[0, board.in_idx[p]]
+            walks[2, k] += board.in_w[p] * named[board.in_idx[p]]
+        for p in range(board.out_ptr[k], board.out_end[k]):
+            named[board.out_idx[p]] = 0.0
+    return walks
+
+
+@subkernel
+def received(
+    alpha: float,
+    reciprocity: float,
+    cycles: float,
+    own: tuple[float, float],
+    other: tuple[float, float],
+    x: float,
+    y: float,
+) -> tuple[float, float, float]:
+    r"""Return :math:`(P, R, S)`, with which a received tie is worth :math:`y (P + x (R + S y))`.
+
+    :math:`x` is the tie sent to the same actor. ``own`` is the receiver's in-degree and mutual
+    ties, and ``other`` the sender's walks of one and two steps, all with the pair at ``x``, ``y``.
+    """
+    one, two = other[0] - x, other[1] - x * own[0]
+    alone = alpha + reciprocity * one + cycles * (two + own[1] - x * y)
+    return alone, reciprocity + cycles * (own[0] - y), cycles

@@ -10,6 +10,7 @@ import pandas as pd
 from stratnet.core.arrays import Floats, Ints
 from stratnet.core.errors import InputError, LimitError
 from stratnet.core.parallel import Progress, in_batches
+from stratnet.core.seeds import generator
 from stratnet.formation.board import Board, board_of, check_caps
 from stratnet.formation.diagram import TOLERANCE
 from stratnet.formation.terms import MOTIVES
@@ -61,18 +62,14 @@ def infer(
     box = _box(bounds)
     if point not in ("smallest", "largest"):
         raise InputError(f"point must be 'smallest' or 'largest', not {point!r}.")
-    if seed < 0:
-        raise InputError(f"The seed must be 0 or more, not {seed}.")
+    generator(seed)
     for name in same:
         net.column(name)
 
     order = canonical_order(net)
     sorted_net = net.take(order)
     board = board_of(sorted_net, max_ties)
-    rows = np.argsort(order)
-    if actors is not None:
-        named = [actors] if isinstance(actors, str) else actors
-        rows = rows[list(dict.fromkeys(map(net.position, named)))]
+    rows = np.argsort(order)[net.positions(actors)]
     check_caps(sorted_net, board, rows)
     answered = board.answered[rows]
     solved = np.full((len(rows), 11), np.nan)
@@ -178,7 +175,7 @@ def _corrections(
     def work(places: Ints) -> None:
         for place in places:
             i, theta = int(rows[place]), points[place]
-            rng = np.random.default_rng([seed, i])
+            rng = generator(seed, i)
             table[place] = correct_bias(used.rows(i, theta, -2 * TOLERANCE), theta, rng)
 
     in_batches(work, np.flatnonzero(~np.isnan(points[:, 0])), stage="Correcting", progress=progress)

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 from stratnet.core.arrays import Floats
 from stratnet.core.errors import InputError
 from stratnet.formation.diagram import TOLERANCE
+from stratnet.formation.preferences import Preferences
 from stratnet.formation.terms import MOTIVES
 from stratnet.inference.deviations import Deviations
 from stratnet.inference.findings import findings
@@ -88,6 +89,11 @@ class Fit:
 
     def _repr_html_(self) -> str:
         return self._table.to_html(max_rows=60, float_format="{:.3g}".format)
+
+    def preferences(self) -> Preferences:
+        """Return each estimated actor's point, which is one of many that may fit as well."""
+        points = self._table[list(MOTIVES)].dropna()
+        return Preferences.from_motives(*(points[name] for name in MOTIVES))
 
     def solution_set(self, actor: object) -> SolutionSet:
         """Return all the points that reach the actor's least loss."""

@@ -9,7 +9,7 @@ from stratnet.core.errors import LimitError
 from stratnet.core.parallel import Progress, in_batches
 from stratnet.formation.board import Board
 from stratnet.formation.choice import Choice, choice_of
-from stratnet.formation.response import best_of
+from stratnet.formation.response import branch
 from stratnet.formation.terms import Neighbourhood
 from stratnet.inference.polyhedron import locate
 from stratnet.inference.search import Search
@@ -77,8 +77,8 @@ class WholeRows:
 
     def best(self, i: int, theta: Floats) -> tuple[Indices, Floats, float]:
         choice = self._choice(i)
-        row, gain, _ = best_of(choice, np.append(theta, 1.0))
-        return choice.targets, row - choice.held, gain
+        found = branch(choice, choice.alone @ np.append(theta, 1.0), theta[2], 0.0, _STEPS_EACH)
+        return choice.targets, found.row - choice.held, found.gain
 
     def _choice(self, i: int) -> Choice:
         peers = np.flatnonzero(self.board.group == self.board.group[i]).astype(np.int32)

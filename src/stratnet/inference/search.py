@@ -84,7 +84,7 @@ class Search:
         if self.stop[0] or self.steps > self.limit or self.room > min(MOST_ROOM, self.limit / 32):
             raise LimitError("Too many rows gain.")
         gain, floor = self.choice.alone @ weights, float(self.own @ weights + least)
-        diagram = build(self.choice, gain, weights[2], floor, self.levels, self.room, best)
+        diagram = build(self.choice, gain, weights[2], 0.0, floor, self.levels, self.room, best)
         if best:
             floor = max(floor, diagram.nodes[0, AHEAD] - TOLERANCE)
         states, complete, steps = _tally(self.choice.alone, diagram.nodes, floor, self.room)

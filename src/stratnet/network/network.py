@@ -154,6 +154,14 @@ class Network:
             raise InputError(f"There is no actor {str(actor)!r}. Use a label from the network.")
         return int(self.labels.get_loc(str(actor)))  # type: ignore[arg-type]
 
+    def positions(self, actors: object = None) -> Ints:
+        """Return the rows of one actor or several, without repeats; of everyone for None."""
+        if actors is None:
+            return np.arange(len(self))
+        several = isinstance(actors, Iterable) and not isinstance(actors, str)
+        named: Any = actors if several else [actors]
+        return np.array(list(dict.fromkeys(map(self.position, named))), np.int64)
+
     def column(self, name: str) -> pd.Series[Any]:
         """Return an attribute. Blanks are missing values."""
         if name not in self.attributes:

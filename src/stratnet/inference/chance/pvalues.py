@@ -7,6 +7,7 @@ import numpy as np
 
 from stratnet.core.arrays import Floats, Ints
 from stratnet.core.kernels import kernel, subkernel
+from stratnet.core.seeds import mix
 from stratnet.formation.board import Board
 from stratnet.formation.terms import CLOSURE, RECIPROCITY, STRENGTH, Neighbourhood, survey
 from stratnet.inference.chance.moments import (
@@ -19,7 +20,6 @@ from stratnet.inference.chance.shuffles import (
     Question,
     exact_p,
     log_arrangements,
-    mix,
     sample,
     shuffle_steps,
 )

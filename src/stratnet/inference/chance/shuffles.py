@@ -7,6 +7,7 @@ import numpy as np
 
 from stratnet.core.arrays import Floats, Ints
 from stratnet.core.kernels import subkernel
+from stratnet.core.seeds import mix
 from stratnet.formation.board import Board
 from stratnet.formation.terms import CLOSURE
 from stratnet.inference.chance.moments import SEARCH_STEPS, among
@@ -173,11 +174,3 @@ def sample(
     for c in range(len(cards) if made else 0):
         held[chosen[c]] = 0.0
     return made, reached, varies
-
-
-@subkernel
-def mix(z: np.uint64) -> np.uint64:
-    """Scramble a counter as SplitMix64 does, so that a stream costs nothing to start."""
-    z = (z ^ (z >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    z = (z ^ (z >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return z ^ (z >> np.uint64(31))

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from stratnet.core.errors import StratnetError as StratnetError
     from stratnet.formation import generators as generators
     from stratnet.formation import motifs as motifs
+    from stratnet.formation.dynamics import Formation as Formation
+    from stratnet.formation.dynamics import form as form
     from stratnet.formation.payoff import payoff as payoff
     from stratnet.formation.phases import phases as phases
     from stratnet.formation.preferences import Preferences as Preferences
@@ -37,6 +39,8 @@ _MODULES = {
 }
 _HOMES = {
     "Fit": "inference.fit",
+    "Formation": "formation.dynamics",
+    "form": "formation.dynamics",
     "InputError": "core.errors",
     "LimitError": "core.errors",
     "Network": "network.network",

@@ -1,0 +1,212 @@
+"""How a network forms when its actors take turns to revise their ties."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from hashlib import blake2b
+from typing import Any, Literal, TypeAlias, Unpack
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import csr_array
+
+from stratnet.core.errors import InputError, LimitError
+from stratnet.core.parallel import Progress
+from stratnet.core.prose import count, some
+from stratnet.core.seeds import generator
+from stratnet.formation.game import Game, HasPreferences, Variants, game_of
+from stratnet.formation.preferences import Preferences
+from stratnet.formation.starts import starting_network
+from stratnet.formation.terms import Neighbourhood
+from stratnet.formation.turns import Turns, snapshot
+from stratnet.network.network import Network, NetworkLike, Origin
+from stratnet.network.order import canonical_order
+
+Outcome: TypeAlias = Literal["converged", "cycle", "unsettled", "sampled"]
+
+ROUNDS = 100
+MOST_TIES = 50_000_000
+_NAMES = {"best": "Best response", "logit": "Logit choice", "pairwise": "Pairwise meetings"}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Formation:
+    """A run of the dynamics, from ``start`` to ``network``."""
+
+    start: Network
+    network: Network
+    dynamics: str
+    noise: float
+    outcome: Outcome
+    period: int | None
+    """The rounds after which a cycle repeats."""
+    history: pd.DataFrame
+    """By round, from 0: ``ties``, ``changes``, ``reciprocity`` (the share of ties returned) and
+    ``mean_payoff`` (the part that actors control, in units of the cost of a tie)."""
+    variants: Variants
+    seed: int
+
+    def to_frame(self) -> pd.DataFrame:
+        """Return the final ties: ``source``, ``target`` and ``weight``."""
+        ties, labels = self.network.ties.tocoo(), self.network.labels
+        return pd.DataFrame(
+            {"source": labels[ties.row], "target": labels[ties.col], "weight": ties.data}
+        )
+
+    def findings(self) -> list[str]:
+        """Return how the run ended, and with what, in plain sentences."""
+        first, last = self.history.iloc[0], self.history.iloc[-1]
+        sentences = [
+            f"{_NAMES[self.dynamics]} {self._ending()}",
+            f"{count(len(self.network), 'actor')} went from {count(int(first.ties), 'tie')} to "
+            f"{int(last.ties):,}"
+            + (f", of which {last.reciprocity:.0%} are returned." if last.ties else "."),
+        ]
+        if not first.ties and not last.ties and self.dynamics == "best":
+            sentences.append(
+                "Nobody gains from the first tie alone, so an empty start stays empty."
+            )
+        elif not 0 < last.ties < len(self.network) * (len(self.network) - 1) / 2:
+            sentences.append(
+                "With a linear cost, networks tend to end empty or very dense. A higher taste with "
+                "--max-ties or --quadratic-cost gives degrees between."
+            )
+        return sentences
+
+    def summary(self) -> str:
+        """Return the findings as text."""
+        return "\n".join(self.findings())
+
+    def __repr__(self) -> str:
+        return f"<Formation: {self.outcome} after {count(len(self.history) - 1, 'round')}>"
+
+    def _ending(self) -> str:
+        rounds = count(len(self.history) - 1, "round")
+        if self.outcome == "converged":
+            kind = "Nash" if self.dynamics == "best" else "pairwise-Nash"
+            return f"converged in {rounds}: the final network is {kind} stable."
+        if self.outcome == "cycle":
+            return f"fell into a cycle that repeats every {count(self.period or 0, 'round')}, and never settles."
+        if self.outcome == "sampled":
+            return (
+                f"ran for {rounds} at noise {self.noise:g}. The final network is one random draw."
+            )
+        if self.history.changes.iloc[-1]:
+            return f"had not settled after {rounds}. More --rounds may settle it."
+        return f"stopped after {rounds}, but a search reached its step limit, so stability is not proven."
+
+
+def form(
+    actors: int | Iterable[Any] | None = None,
+    preferences: Preferences | HasPreferences | None = None,
+    *,
+    start: NetworkLike = None,
+    dynamics: Literal["auto", "best", "logit", "pairwise"] = "auto",
+    noise: float = 0.0,
+    rounds: int | None = None,
+    remove: Iterable[object] | object = (),
+    seed: int = 0,
+    progress: Progress | None = None,
+    **variants: Unpack[Variants],
+) -> Formation:
+    """Let actors revise their ties in turn, in one seeded order, and see what network results.
+
+    Args:
+        actors: How many there are, their labels, or a table of attributes indexed by label.
+        start: A network, or ``random`` (the default), ``empty`` or ``complete`` among ``actors``.
+        dynamics: ``best`` response, ``logit`` choice or ``pairwise`` meetings. ``auto`` is
+            ``logit`` if there is noise, and otherwise ``best``.
+        noise: The scale of logit errors, in units of the cost of a tie.
+        rounds: The most turns that each actor gets.
+        remove: Actors who leave before the first round.
+    """
+    kind, rounds = _checked(dynamics, noise), ROUNDS if rounds is None else rounds
+    if preferences is None:
+        raise InputError("Give preferences, such as stratnet.Preferences(alpha=2, beta=0.1).")
+    if not isinstance(rounds, int | np.integer) or rounds < 1:
+        raise InputError(f"rounds must be a whole number, 1 or more, not {rounds!r}.")
+    net = starting_network(actors, start, variants.get("max_ties"), seed)
+    stays = ~np.isin(np.arange(len(net)), net.positions(() if remove is None else remove))
+    if stays.sum() < 3:
+        raise InputError("At least 3 actors must remain. Remove fewer.")
+
+    # Keys are dealt before anyone leaves, so runs with and without an actor share their luck.
+    keys = np.empty(len(net), np.int64)
+    keys[canonical_order(net)] = generator(seed).integers(1 << 62, size=len(net))
+    order = np.flatnonzero(stays)[np.argsort(keys[stays])]
+    game = game_of(net, preferences, variants, order)
+    if kind == "pairwise":
+        _need_alpha(game)
+    turns = Turns(game, keys[order], float(noise))
+    outcome, period, history = _run(turns, kind, rounds, progress)
+
+    before, back = net.take(np.flatnonzero(stays)), np.argsort(order)
+    ties = turns.live.ties()[back][:, back].sorted_indices()
+    after = replace(before, ties=ties, origin=Origin("formed network"))
+    return Formation(before, after, kind, noise, outcome, period, history, variants, seed)
+
+
+def _checked(dynamics: str, noise: float) -> str:
+    if not 0 <= noise < np.inf:
+        raise InputError(f"noise must be a finite number, 0 or more, but it is {noise:g}.")
+    if dynamics == "auto":
+        return "logit" if noise else "best"
+    if dynamics not in _NAMES:
+        raise InputError(f"There are no dynamics {dynamics!r}. Use best, logit or pairwise.")
+    if (dynamics == "logit") != bool(noise):
+        raise InputError("Logit dynamics need --noise above 0, and the others take no noise.")
+    return dynamics
+
+
+def _need_alpha(game: Game) -> None:
+    if len(unknown := game.network.labels[np.isnan(game.tastes.alpha) & game.board.answered]):
+        raise InputError(
+            f"Pairwise meetings need alpha and delta, which are undefined for {some(sorted(unknown), 3)}, "
+            "whose reciprocity or cycles is 0. Give alpha and delta, or use other dynamics."
+        )
+
+
+def _run(
+    turns: Turns, kind: str, rounds: int, progress: Progress | None
+) -> tuple[Outcome, int | None, pd.DataFrame]:
+    movers, turn = np.flatnonzero(turns.live.board.answered).tolist(), getattr(turns, kind)
+    around = Neighbourhood.empty(len(turns.keys))
+    records = [(0, *snapshot(turns.live.board, turns.tastes, around))]
+    seen = {_fingerprint(turns.live.ties()): 0}
+    outcome: Outcome = "sampled" if kind == "logit" else "unsettled"
+    period = None
+    for number in range(1, rounds + 1):
+        turns.start_round(number)
+        changes = 0
+        for i in movers:
+            changes += turn(i)
+            if turns.live.board.out_ptr[-1] > 8 * MOST_TIES:
+                raise LimitError(
+                    "The network grew too dense to hold. Use --max-ties or less noise."
+                )
+            if progress and i % 256 == 0:
+                progress("Rounds", number - 1, rounds)
+        records.append((changes, *snapshot(turns.live.board, turns.tastes, around)))
+        if kind == "logit":
+            continue
+        if not changes:
+            outcome = "converged" if turns.proven else "unsettled"
+            break
+        if (first := seen.setdefault(_fingerprint(turns.live.ties()), number)) < number:
+            outcome, period = "cycle", number - first
+            break
+    made, ties, returned, payoff = np.array(records).T
+    columns = {
+        "ties": ties.astype(int),
+        "changes": made.astype(int),
+        "reciprocity": returned / np.where(ties > 0, ties, np.nan),
+        "mean_payoff": payoff / len(turns.keys),
+    }
+    return outcome, period, pd.DataFrame(columns).rename_axis("round")
+
+
+def _fingerprint(ties: csr_array[np.float64]) -> bytes:
+    return blake2b(
+        b"".join(part.tobytes() for part in (ties.indptr, ties.indices, ties.data))
+    ).digest()

@@ -79,9 +79,10 @@ class Phases:
         pairs = combinations(possible, 2)
         apart = [" with ".join(pair) for pair in pairs if not self.overlap(concept, *pair)]
         if apart:
-            return f"{CONCEPTS[concept]}: no preferences make these stable together: {some(apart)}."
+            return f"Never {CONCEPTS[concept]} stable together: {'; '.join(apart)}."
         many = "all" if self.overlap(concept, *possible) else "any two"
-        return f"{CONCEPTS[concept]}: some preferences make {many} of them stable at once."
+        many = "both" if len(possible) == 2 else many
+        return f"Some preferences make {many} of them {CONCEPTS[concept]} stable at once."
 
     def _sides(self) -> list[str]:
         if self.size == 3:

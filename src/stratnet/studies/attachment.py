@@ -10,11 +10,11 @@ from stratnet.core.arrays import Ints
 from stratnet.report.blocks import PAPER
 from stratnet.report.plot import random_models
 from stratnet.report.ranges import TOLERANCE
-from stratnet.studies.motives import BOX, HIGH, POSITIVE
+from stratnet.studies.motives import BOX, HIGH, POSITIVE, Region
 from stratnet.studies.study import Claim, Drawing, Listing, Options, Study, verdict
 
 SIZES = (4, 5, 10, 20, 50, 100, 200, 500)
-_SHOWN = {"reciprocity": HIGH, "closure": POSITIVE}
+_SHOWN = {"reciprocity": Region("at least 1", HIGH.low), "closure": POSITIVE}
 _TAIL = 20
 _METHOD = (
     "Each newborn is named by 2 actors and names 2. Its motives are estimated at its birth, "
@@ -81,8 +81,8 @@ def _with_growth(frame: pd.DataFrame, name: str) -> list[Claim]:
         Claim(
             f"They value {name} less as the network grows",
             "no figure (read as: the mean falls with the logarithm of the size)",
-            f"{steps:+.2f} for each doubling; mean {halves[0]:.2f} at the four smaller sizes and "
-            f"{halves[1]:.2f} at the four larger",
+            f"a change of {steps:+.2f} for each doubling; mean {halves[0]:.2f} at the four "
+            f"smaller sizes and {halves[1]:.2f} at the four larger",
             verdict(bool(steps < 0)),
         ),
         Claim(

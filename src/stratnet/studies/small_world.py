@@ -12,7 +12,7 @@ from stratnet.core.arrays import Bools, Floats
 from stratnet.report.blocks import PAPER
 from stratnet.report.plot import random_models
 from stratnet.studies.motives import BOX, NEGATIVE, POSITIVE
-from stratnet.studies.study import Claim, Drawing, Listing, Options, Study, verdict
+from stratnet.studies.study import Claim, Drawing, Listing, Options, Study, Verdict, verdict
 
 SIZE, KS, PS = 11, (1, 2, 3, 4, 5), (0.0, 0.25, 0.5, 0.75, 1.0)
 _ROUNDING = 1e-9
@@ -45,8 +45,8 @@ def run(options: Options) -> Study:
         f"equilibrium, and white dots mark the best fit. The values of k and p and the grid (steps "
         f"of {step:g}) are ours."
     )
-    shown = {"k": fits["k"], "p": fits["p"], "Least mean distance": fits["distance"]}
-    shown |= {name.capitalize(): _spans(fits, name) for name in ("reciprocity", "closure")}
+    shown = fits[["k", "p", "distance"]].rename(columns={"distance": "Least mean distance"})
+    shown = shown.assign(Reciprocity=_spans(fits, "reciprocity"), Closure=_spans(fits, "closure"))
     return Study(
         title="Motives behind small worlds",
         source=PAPER,
@@ -54,7 +54,7 @@ def run(options: Options) -> Study:
         claims=[
             *_rings(fits[fits["p"] == 0]),
             *_complete(mean[:, -1], grid),
-            *(_rewiring(fits[fits["k"] == k], k) for k in KS[:-1]),
+            *(claim for k in KS[:-1] for claim in _rewiring(fits[fits["k"] == k], k)),
         ],
         remarks=options.caveat(f"{runs} realisations in place of 10, and a coarser grid"),
         figures=[
@@ -64,7 +64,7 @@ def run(options: Options) -> Study:
                 lambda: random_models.distances(np.log1p(mean), best, KS, PS, grid),
             )
         ],
-        tables=[Listing("best_fits", "The best fit in each panel.", fits, pd.DataFrame(shown))],
+        tables=[Listing("best_fits", "The best fit in each panel.", fits, shown)],
     )
 
 
@@ -76,9 +76,9 @@ def _mean_distance(k: int, p: float, seeds: Iterable[int], grid: Floats) -> Floa
         network = sn.generators.small_world(SIZE, k, p, seed=seed)
         if (key := network.ties.indices.tobytes()) not in known:
             fit = sn.infer(network, deviations="all", bounds=BOX)
-            known[key] = np.mean([fit.distance(actor, grid) for actor in network.labels], axis=0)
+            known[key] = np.array([fit.distance(actor, grid) for actor in network.labels])
         each.append(known[key])
-    return np.asarray(np.mean(each, axis=0))
+    return np.asarray(np.mean(each, axis=(0, 1)))
 
 
 def _best_fits(mean: Floats, best: Bools, grid: Floats) -> pd.DataFrame:
@@ -112,9 +112,9 @@ def _rings(fits: pd.DataFrame) -> list[Claim]:
         ),
         Claim(
             "On the ring, closure rises with k",
-            "no figure (read as: neither end of the best fit falls, and both rise in all)",
+            "no figure (read as: it never falls, and ends higher)",
             f"closure {'; '.join(spans)}",
-            verdict(_rises(ends)),
+            _rises(*ends.T),
         ),
         Claim(
             "On the sparsest ring, closure is negative",
@@ -153,14 +153,27 @@ def _complete(column: Floats, grid: Floats) -> list[Claim]:
     ]
 
 
-def _rewiring(fits: pd.DataFrame, k: int) -> Claim:
-    return Claim(
-        f"At k = {k}, rewiring lowers reciprocity",
-        "no figure (read as: neither end of the best fit rises with p, and both fall in all)",
-        f"reciprocity {'; '.join(_spans(fits, 'reciprocity'))}",
-        verdict(_rises(-fits[["reciprocity_low", "reciprocity_high"]].to_numpy())),
-    )
+def _rewiring(fits: pd.DataFrame, k: int) -> list[Claim]:
+    ends = -fits[["reciprocity_high", "reciprocity_low"]].to_numpy()
+    spans = _spans(fits, "reciprocity")
+    return [
+        Claim(
+            f"At k = {k}, rewiring lowers reciprocity",
+            "no figure (read as: lower at p = 1 than at p = 0)",
+            f"reciprocity {spans[0]} on the ring, and {spans[-1]} fully rewired",
+            _rises(*ends[[0, -1]].T),
+        ),
+        Claim(
+            f"At k = {k}, reciprocity falls steadily with p",
+            "no figure (read as: it never rises, and ends lower)",
+            f"reciprocity {'; '.join(spans)}",
+            _rises(*ends.T),
+        ),
+    ]
 
 
-def _rises(ends: Floats) -> bool:
-    return bool((np.diff(ends, axis=0) >= 0).all() and (ends[-1] > ends[0]).all())
+def _rises(low: Floats, high: Floats) -> Verdict:
+    """Judge whether values known to lie in these ranges never fall, and end higher."""
+    always = (high[:-1] <= low[1:]).all() and high[0] < low[-1]
+    possible = (np.maximum.accumulate(low) <= high).all() and low[0] < high[-1]
+    return verdict(bool(always), possible=bool(possible))

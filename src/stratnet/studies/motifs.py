@@ -1,0 +1,245 @@
+"""When four motifs are stable: the theorems and Figures 4 and 5 of Pagan and Dörfler (2019)."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from itertools import combinations, product
+
+import numpy as np
+import pandas as pd
+
+import stratnet as sn
+from stratnet.formation.motifs import NAMES
+from stratnet.formation.phases import ALPHA, BETA, CONCEPTS, Phases
+from stratnet.formation.regions import Region, windows
+from stratnet.report.blocks import PAPER
+from stratnet.report.phases_page import figures, span
+from stratnet.studies.study import Claim, Drawing, Listing, Options, Study, verdict
+
+SIZE, DELTA = 50, 0.5
+_NUDGE = 1e-5
+_METHOD = (
+    "Each theorem is compared with the general stability check, which knows nothing of motifs, "
+    "just inside and just outside the middle of every edge of its region: the cost of a tie is "
+    "moved by one part in 100,000. The paper's bipartite theorem is for even sizes; odd sizes use "
+    "our extension of it. The other claims are worked out from the inequalities, for the paper's "
+    "50 actors and delta 0.5. The figures' axes, and the other sizes and deltas, are ours."
+)
+
+
+def run(options: Options) -> Study:
+    """Check the eight theorems against the general checker, and what the text says of them."""
+    sizes = (3, 4, 7, SIZE) if options.quick else range(3, SIZE + 1)
+    diagrams = [sn.phases(size, delta) for size in sizes for delta in (0.1, DELTA, 1.0)]
+    checks = pd.concat(map(compare, diagrams), ignore_index=True)
+    agree = checks.assign(agree=checks["closed_form"] == checks["checker"])
+    tally = agree.groupby(["motif", "stability"], sort=False)["agree"].agg(["size", "sum"])
+    shown = tally.reset_index().set_axis(["Motif", "Stability", "Points", "Agreeing"], axis=1)
+    shown["Stability"] = shown["Stability"].map(CONCEPTS)
+    found = sn.phases(SIZE, DELTA)
+    return Study(
+        title="When the four motifs are stable",
+        source=PAPER,
+        method=_METHOD,
+        claims=[
+            *(_theorem(*row) for row in shown.itertuples(index=False)),
+            *_complete(found),
+            *_collapse(),
+            *_bipartite(found),
+            *_star(found),
+            *_together(found),
+            _other_settings(found, diagrams),
+        ],
+        remarks=options.caveat(f"{len(sizes)} sizes in place of every size from 3 to {SIZE}"),
+        figures=[Drawing(name, *figure) for name, figure in figures(found).items()],
+        tables=[Listing("checks", "The closed forms against the general check.", checks, shown)],
+    )
+
+
+def compare(found: Phases) -> pd.DataFrame:
+    """Return the closed form's verdict and the checker's on both sides of every boundary."""
+    rows = []
+    for motif in NAMES:
+        network = sn.motifs.network(motif, found.size)
+        for concept in CONCEPTS:
+            for point in _probes(found.overlap(concept, motif)):
+                wants = (*point, found.delta)
+                closed = getattr(sn.motifs.stable(motif, found.size, *wants), concept)
+                checked = getattr(sn.stability(network, sn.Preferences(*wants)), concept)
+                rows.append((motif, concept, found.size, *wants, bool(closed), checked))
+    setting = ["motif", "stability", "size", "alpha", "beta", "gamma", "delta"]
+    return pd.DataFrame(rows, columns=[*setting, "closed_form", "checker"])
+
+
+def _probes(region: Region) -> Iterator[tuple[float, float, float]]:
+    """Yield (alpha, beta, gamma) on either side of each edge, or far apart if there is none."""
+    edges = region.edges(windows([region])[0])
+    for (_, start, end), gamma in product(edges, (1 - _NUDGE, 1 + _NUDGE)):
+        yield float(start[0] + end[0]) / 2, float(start[1] + end[1]) / 2, gamma
+    if not edges:
+        yield from ((100.0, 100.0, 1.0), (100.0, -100.0, 1.0))
+
+
+def _theorem(motif: str, concept: str, points: int, agreeing: int) -> Claim:
+    return Claim(
+        f"The theorem on {concept} stability of the {motif} network",
+        "necessary and sufficient",
+        f"the general check agrees at {agreeing:,} of {points:,} points",
+        verdict(agreeing == points),
+    )
+
+
+def _claim(text: str, source: str, measured: str, holds: object) -> Claim:
+    return Claim(text, source, measured, verdict(bool(holds)))
+
+
+def _limits(region: Region) -> str:
+    box = region.extent()
+    return f"{ALPHA} {span(*box[:2])}, {BETA} {span(*box[2:])}" if region else "nowhere"
+
+
+def _pair(found: Phases, *motifs: str) -> tuple[Region, Region]:
+    return found.overlap("nash", *motifs), found.overlap("pairwise_nash", *motifs)
+
+
+def _complete(found: Phases) -> list[Claim]:
+    nash, pairwise = _pair(found, "complete")
+    strict, loose = (min(y for x, y in each.corners() if x == 0) for each in (nash, pairwise))
+    meet = min(x for x, y in nash.corners() if y == 0)
+    return [
+        _claim(
+            "The complete network can be pairwise-Nash stable and not Nash stable",
+            "the Nash region is the smaller",
+            f"with no influence, {BETA} needs {strict:.3g} for Nash and {loose:.3g} for pairwise",
+            nash <= pairwise and not pairwise <= nash,
+        ),
+        _claim(
+            "The difference between those two regions is marginal",
+            "no figure (read as: an area below 0.01)",
+            f"a triangle of area {(strict - loose) * meet / 2:.2g}",
+            (strict - loose) * meet / 2 < 0.01,
+        ),
+        _claim(
+            "Closure alone can make the complete network Nash stable",
+            f"{BETA} at least 1/(N - 2) = {1 / (SIZE - 2):.4g}",
+            f"{BETA} at least {strict:.4g}",
+            math.isclose(strict, 1 / (SIZE - 2)),
+        ),
+        _claim(
+            "Brokers keep the complete network if influence is worth enough",
+            f"stable for some {BETA} below 0",
+            f"for {ALPHA} above {meet:.3g}",
+            nash.extent().bottom < 0,
+        ),
+    ]
+
+
+def _collapse() -> Iterator[Claim]:
+    """Find how many ties an actor in the complete network keeps when they cost 10% too much."""
+    for who, beta in (("seeks closure", 0.1), ("is a broker", -0.1)):
+        limits = sn.motifs.bounds("complete", SIZE, DELTA)["nash"]
+        gamma = 1.1 * min((bound.a + bound.b * beta) / bound.c for bound in limits)
+        ties, payoffs = 1 - np.eye(SIZE), []
+        for kept in range(SIZE):
+            ties[0, 1:] = np.arange(SIZE - 1) < kept
+            payoffs.append(sn.payoff(ties, sn.Preferences(1, beta, gamma, DELTA))["payoff"].iloc[0])
+        yield _claim(
+            f"If the complete network costs too much, an actor who {who} drops every tie",
+            f"keeps 0 (tried at alpha 1, beta {beta:g} and a cost 10% above the limit)",
+            f"keeps {np.argmax(payoffs)} of {SIZE - 1}",
+            np.argmax(payoffs) == 0,
+        )
+
+
+def _bipartite(found: Phases) -> list[Claim]:
+    nash, pairwise = _pair(found, "bipartite")
+    return [
+        _claim(
+            "The bipartite network is not stable in the upper part of the diagram",
+            f"no figure (read as: {BETA} stays below 0.01)",
+            f"Nash: {_limits(nash)}",
+            max(nash.extent().top, pairwise.extent().top) < 0.01,
+        ),
+        _claim(
+            "Cooperation makes the bipartite network less often stable",
+            "the pairwise-Nash region is the smaller",
+            f"pairwise-Nash: {_limits(pairwise)}",
+            pairwise <= nash and not nash <= pairwise,
+        ),
+    ]
+
+
+def _star(found: Phases) -> list[Claim]:
+    nash, pairwise = _pair(found, "star")
+    star, both = nash.extent(), found.overlap("nash", "bipartite").extent()
+    dearer = star.left < both.left, star.right < both.right
+    return [
+        _claim(
+            "The star needs influence, and only Nash stability also limits it",
+            f"{ALPHA} has a lower bound in both regions, and an upper bound for Nash alone",
+            f"Nash: {span(*star[:2])}; pairwise-Nash: {span(*pairwise.extent()[:2])}",
+            min(star.left, pairwise.extent().left) > 0
+            and star.right < math.inf == pairwise.extent().right,
+        ),
+        _claim(
+            "A stable star shows that actors have no interest in closure",
+            f"no figure (read as: {BETA} is never above 0)",
+            f"{BETA} up to {star.top:.3g} for Nash, and {pairwise.extent().top:.3g} for pairwise",
+            max(star.top, pairwise.extent().top) <= 0,
+        ),
+        Claim(
+            "A stable star shows costlier ties than a stable bipartite network",
+            f"no figure (read as: its Nash range of {ALPHA} is lower)",
+            f"{span(*star[:2])} for the star, and {span(*both[:2])} for the bipartite network",
+            verdict(all(dearer), possible=any(dearer)),
+        ),
+    ]
+
+
+def _together(found: Phases) -> list[Claim]:
+    every = found.overlap("nash", *NAMES)
+    selfish, rivals = _pair(found, "complete", "bipartite")
+    extremes = found.overlap("pairwise_nash", "empty", "complete")
+    return [
+        _claim("All four motifs can be Nash stable at once", "they overlap", _limits(every), every),
+        _claim(
+            "The bipartite and complete networks are never both pairwise-Nash stable",
+            "no overlap",
+            f"pairwise-Nash: {_limits(rivals)}; Nash: {_limits(selfish)}",
+            not rivals,
+        ),
+        _claim(
+            "The empty and complete networks are both pairwise-Nash stable mainly near the origin",
+            f"no figure (read as: only for {ALPHA} below 1)",
+            _limits(extremes),
+            extremes.extent().right < 1,
+        ),
+        _claim(
+            "Closure separates the complete network from the bipartite",
+            f"no figure (read as: {BETA} has a floor for the first and a ceiling for the second)",
+            "; ".join(
+                f"{name}: {span(*found.overlap('nash', name).extent()[2:])}"
+                for name in ("complete", "bipartite")
+            )
+            + f"; the floor falls as {ALPHA} grows",
+            all(b.b < 0 for region in _pair(found, "complete") for b in region.bounds)
+            and all(region.extent().top < math.inf for region in _pair(found, "bipartite")),
+        ),
+    ]
+
+
+def _other_settings(found: Phases, diagrams: list[Phases]) -> Claim:
+    def meetings(each: Phases) -> list[bool]:
+        return [bool(each.overlap(c, *two)) for c in CONCEPTS for two in combinations(NAMES, 2)]
+
+    usual = meetings(found)
+    unlike = [each for each in diagrams if meetings(each) != usual]
+    deltas = ", ".join(f"{delta:g}" for delta in sorted({each.delta for each in unlike}))
+    return _claim(
+        "Other settings give similar diagrams",
+        "no figure (read as: the same pairs of motifs overlap, at deltas 0.1, 0.5 and 1)",
+        f"the same in {len(diagrams) - len(unlike)} of {len(diagrams)} settings"
+        + (f"; the others have delta {deltas}" if unlike else ""),
+        not unlike,
+    )

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from stratnet.formation.payoff import payoff as payoff
     from stratnet.formation.phases import phases as phases
     from stratnet.formation.preferences import Preferences as Preferences
+    from stratnet.formation.preferences_file import read_preferences as read_preferences
     from stratnet.formation.stability import best_response as best_response
     from stratnet.formation.stability import stability as stability
     from stratnet.formation.verdict import Stability as Stability
@@ -30,6 +31,8 @@ if TYPE_CHECKING:
     from stratnet.network.readers import read as read
     from stratnet.report import plot as plot
     from stratnet.report.pages import write_report as write_report
+    from stratnet.scenarios.result import WhatIf as WhatIf
+    from stratnet.scenarios.what_if import what_if as what_if
 
 _MODULES = {
     "generators": "formation.generators",
@@ -54,6 +57,9 @@ _HOMES = {
     "payoff": "formation.payoff",
     "phases": "formation.phases",
     "read": "network.readers",
+    "read_preferences": "formation.preferences_file",
+    "WhatIf": "scenarios.result",
+    "what_if": "scenarios.what_if",
     "write_report": "report.pages",
 }
 __all__ = [*_HOMES, *_MODULES]

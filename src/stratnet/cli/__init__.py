@@ -7,10 +7,13 @@ import typer
 
 from stratnet import __version__
 from stratnet.cli.describe import describe
+from stratnet.cli.form import form
 from stratnet.cli.infer import infer
 from stratnet.cli.options import with_groups
 from stratnet.cli.phases import phases
 from stratnet.cli.reproduce import reproduce
+from stratnet.cli.stability import stability
+from stratnet.cli.what_if import what_if
 from stratnet.core.errors import StratnetError
 
 app = typer.Typer(
@@ -20,7 +23,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for _command in (describe, infer, phases, reproduce):
+for _command in (describe, infer, stability, form, what_if, phases, reproduce):
     app.command()(with_groups(_command))
 
 

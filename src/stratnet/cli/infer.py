@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from typer import Option
 
 import stratnet as sn
-from stratnet.cli.options import MaxTies, NetworkOptions, RunOptions
+from stratnet.cli.options import MaxTies, NetworkOptions, RunOptions, whole_or_name
 
 _SETS_UNASKED = 5_000
 
@@ -34,7 +34,7 @@ def infer(
     from stratnet.core.output import FORMAT_VERSION, write_csv, write_json
 
     run = Run("infer", options, ["actors.csv", "solution_sets.json"], [source.path, source.actors])
-    cap = int(max_ties) if max_ties and max_ties.removeprefix("-").isdecimal() else max_ties
+    cap = whole_or_name(max_ties)
     network = run.read(source, [*(same or []), *([cap] if isinstance(cap, str) else [])])
     settings: dict[str, Any] = {
         "deviations": deviations,

@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable
-from dataclasses import dataclass, fields, is_dataclass
+from dataclasses import asdict, dataclass, fields, is_dataclass
 from functools import wraps
 from pathlib import Path
 from typing import Annotated, Any
@@ -12,6 +12,10 @@ from typer import Argument, Option
 
 def _reading(name: str, text: str, metavar: str | None = None) -> Any:
     return Option(name, help=text, metavar=metavar, rich_help_panel="Reading the network")
+
+
+def _number(name: str, text: str) -> Any:
+    return Option(name, help=text, metavar="X")
 
 
 Data = Annotated[
@@ -26,6 +30,15 @@ Json = Annotated[bool, Option("--json", help="Print JSON.")]
 MaxTies = Annotated[
     str | None, Option(metavar="M|COLUMN", help="The most ties that an actor could name.")
 ]
+Remove = Annotated[
+    list[str] | None, Option("--remove", metavar="ACTOR", help="An actor who leaves. Repeatable.")
+]
+Rounds = Annotated[int | None, Option("--rounds", metavar="N", help="The most rounds in a run.")]
+
+
+def whole_or_name(text: str | None) -> int | str | None:
+    """Return the value of an option that takes a whole number or a name."""
+    return int(text) if text and text.removeprefix("-").isdecimal() else text
 
 
 @dataclass(frozen=True)
@@ -56,6 +69,67 @@ class RunOptions:
     seed: Seed = 0
     no_report: NoReport = False
     pseudonyms: Pseudonyms = False
+
+
+@dataclass(frozen=True)
+class OptionalRunOptions:
+    """The same, for a command that can do without a folder."""
+
+    out: Annotated[
+        Path | None, Option("-o", "--out", metavar="DIR", help="Also write the results here.")
+    ] = None
+    seed: Seed = 0
+    no_report: NoReport = False
+    pseudonyms: Pseudonyms = False
+
+
+@dataclass(frozen=True)
+class PreferenceOptions:
+    """What actors want: the paper's four weights, the three motives, or a file of either."""
+
+    alpha: Annotated[float | None, _number("--alpha", "The weight of influence.")] = None
+    beta: Annotated[float | None, _number("--beta", "The weight of closed triads.")] = None
+    gamma: Annotated[float | None, _number("--gamma", "The cost of a tie. [default: 1]")] = None
+    delta: Annotated[
+        float | None, _number("--delta", "The discount for each step. [default: 0.5]")
+    ] = None
+    reciprocity: Annotated[
+        float | None, _number("--reciprocity", "In place of those four: the gain if named back.")
+    ] = None
+    cycles: Annotated[float | None, _number("--cycles", "The gain from each path back.")] = None
+    closure: Annotated[float | None, _number("--closure", "The gain from a closed triad.")] = None
+    preferences: Annotated[
+        Path | None,
+        Option("--preferences", metavar="FILE", help="Each actor's own, or infer's actors.csv."),
+    ] = None
+
+
+@dataclass(frozen=True)
+class VariantOptions:
+    """The variants of the payoff. Costs and bonuses are in units of the cost of one tie."""
+
+    max_ties: MaxTies = None
+    quadratic_cost: Annotated[
+        float | None, _number("--quadratic-cost", "A further cost of X times ties squared.")
+    ] = None
+    change_cost: Annotated[
+        float | None, _number("--change-cost", "The cost of adding or dropping a tie.")
+    ] = None
+    same: Annotated[
+        str | None, Option("--same", metavar="COLUMN", help="The groups for --same-bonus.")
+    ] = None
+    same_bonus: Annotated[
+        float | None, _number("--same-bonus", "The gain from a tie within one's group.")
+    ] = None
+
+    def keywords(self) -> dict[str, Any]:
+        """Return those that were given, as the library takes them."""
+        given = asdict(self) | {"max_ties": whole_or_name(self.max_ties)}
+        return {name: value for name, value in given.items() if value is not None}
+
+    def columns(self) -> list[str]:
+        """Return the attributes that they use."""
+        return [value for value in self.keywords().values() if isinstance(value, str)]
 
 
 def with_groups(command: Callable[..., None]) -> Callable[..., None]:

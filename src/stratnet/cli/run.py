@@ -1,13 +1,18 @@
 """The steps that every command with an output folder shares."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 import stratnet as sn
-from stratnet.cli.options import NetworkOptions, RunOptions
+from stratnet.cli.options import NetworkOptions, OptionalRunOptions, PreferenceOptions, RunOptions
+from stratnet.core.errors import InputError
 from stratnet.core.output import OutputFolder, sha256
 
 _PATHS = ("path", "actors", "data")
@@ -17,25 +22,69 @@ class Run:
     """One command's run. Making it checks the folder for the outputs in ``names``."""
 
     def __init__(
-        self, command: str, options: RunOptions, names: Iterable[str], inputs: Iterable[Any] = ()
+        self,
+        command: str,
+        options: RunOptions | OptionalRunOptions,
+        names: Iterable[str],
+        inputs: Iterable[Any] = (),
+        *,
+        quiet: bool = False,
     ):
-        self._command, self._options = command, options
-        report = [] if options.no_report else ["report.html"]
-        self._folder = OutputFolder(options.out, [*names, *report], [Path(p) for p in inputs if p])
+        self._command, self._options, self._quiet = command, options, quiet
+        outputs = [*names, *([] if options.no_report else ["report.html"])]
+        files = [Path(each) for each in inputs if each]
+        self._folder = OutputFolder(options.out, outputs, files) if options.out else None
         self._inputs: list[dict[str, Any]] = []
         self._settings: dict[str, Any] = {"pseudonyms": options.pseudonyms}
 
-    def read(self, source: NetworkOptions, columns: Iterable[str] = ()) -> "sn.Network":
+    def say(self, text: str) -> None:
+        """Print, unless standard output is kept for JSON."""
+        if not self._quiet:
+            print(text, flush=True)
+
+    def read(self, source: NetworkOptions, columns: Iterable[str] = ()) -> sn.Network:
         """Read a network and say so. Under pseudonyms only the attributes in ``columns`` stay."""
-        network = sn.read(**asdict(source))
-        if self._options.pseudonyms:
-            network = network.pseudonymised(columns)
-        self._record("network", network.origin.name, network.origin.sha256)
+        network = self.adopt(sn.read(**asdict(source)), columns)
         if source.actors:
             self._record("actors", source.actors.name, sha256(source.actors))
         self._settings |= {k: v for k, v in asdict(source).items() if k not in _PATHS}
-        print(sn.describe(network).reading(), flush=True)
+        self.say(sn.describe(network).reading())
         return network
+
+    def adopt(
+        self, network: sn.Network, columns: Iterable[str] = (), role: str | None = "network"
+    ) -> sn.Network:
+        """Record a network as the input, and return it under the names that outputs may show."""
+        self._real = network
+        if role:
+            self._record(role, network.origin.name, network.origin.sha256)
+        return network.pseudonymised(columns) if self._options.pseudonyms else network
+
+    def labels(self, actors: Iterable[str] | None) -> list[str]:
+        """Return the names under which outputs show these actors of the input."""
+        real = [self._real.labels[self._real.position(actor)] for actor in actors or ()]
+        return self._pseudonyms()[real].tolist() if self._options.pseudonyms else real
+
+    def preferences(self, options: PreferenceOptions) -> sn.Preferences:
+        """Return the preferences that the options give to the actors of the input."""
+        from stratnet.formation.preferences_file import relabelled
+
+        given = {name: value for name, value in asdict(options).items() if value is not None}
+        if not options.preferences or len(given) > 1:
+            shared = _shared_preferences(given)
+            self._settings |= {name: float(value.item()) for name, value in shared.given.items()}
+            return shared
+        own = sn.read_preferences(options.preferences)
+        self._record("preferences", options.preferences.name, sha256(options.preferences))
+        if not self._options.pseudonyms:
+            return own
+        # Refuse a missing actor now, by the name that the user can look up in the file.
+        own.to_frame(self._real.labels[self._real.answered])
+        return relabelled(own, self._pseudonyms())
+
+    def _pseudonyms(self) -> pd.Series[str]:
+        key = self._real.pseudonym_key()
+        return pd.Series(key.index, pd.Index(key))
 
     def _record(self, role: str, name: str, digest: str | None) -> None:
         shown = None if self._options.pseudonyms else name
@@ -46,6 +95,7 @@ class Run:
         self, result: Any, summary: str, settings: Mapping[str, Any], **facts: Any
     ) -> Iterator[Path]:
         """Yield a folder to write in; then add the report and ``run.json``, and sum up."""
+        assert self._folder, "The command was given no -o."
         record = {
             "command": self._command,
             "seed": self._options.seed,
@@ -57,6 +107,20 @@ class Run:
             yield folder
             if not self._options.no_report:
                 sn.write_report(result, folder / "report.html")
-        out = self._options.out
+        out = self._folder.path
         where = f"Results: {out}" if self._options.no_report else f"Report: {out / 'report.html'}"
-        print(f"{summary}\n{where}")
+        self.say(f"{summary}\n{where}")
+
+
+def _shared_preferences(given: Mapping[str, Any]) -> sn.Preferences:
+    """Return the preferences that one complete set of options gives to everyone."""
+    if {"alpha", "beta"} <= given.keys() <= {"alpha", "beta", "gamma", "delta"}:
+        return sn.Preferences(**given)
+    if given and given.keys() <= {"reciprocity", "cycles", "closure"}:
+        return sn.Preferences.from_motives(**given)
+    found = " ".join(f"--{name}" for name in given)
+    raise InputError(
+        (f"{found} is not one set of preferences. " if given else "No preferences were given. ")
+        + "Give --alpha and --beta (and perhaps --gamma and --delta), or any of --reciprocity, "
+        "--cycles and --closure, or --preferences FILE."
+    )

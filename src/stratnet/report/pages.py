@@ -15,6 +15,9 @@ from stratnet.core.output import write_text
 from stratnet.report.blocks import Page
 
 _PAGES = {
+    "stratnet.formation.dynamics.Formation": "formation_page",
+    "stratnet.formation.verdict.Stability": "stability_page",
+    "stratnet.scenarios.result.WhatIf": "what_if_page",
     "stratnet.formation.phases.Phases": "phases_page",
     "stratnet.inference.fit.Fit": "fit_page",
     "stratnet.studies.study.Study": "study_page",

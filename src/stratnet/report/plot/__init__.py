@@ -4,9 +4,26 @@ Each function draws on ``ax`` if it is given one, and returns the matplotlib ``F
 shows in Jupyter and is saved with ``savefig("name.png")``, ``.svg`` or ``.pdf``.
 """
 
+from stratnet.report.plot.changes import stability, what_if
 from stratnet.report.plot.counts import leanings, triads
 from stratnet.report.plot.graph import layers, network
 from stratnet.report.plot.phase_diagram import phases, regions
 from stratnet.report.plot.plane import preferences
+from stratnet.report.plot.runs import agreement, degrees, gains, history, totals
 
-__all__ = ["layers", "leanings", "network", "phases", "preferences", "regions", "triads"]
+__all__ = [
+    "agreement",
+    "degrees",
+    "gains",
+    "history",
+    "layers",
+    "leanings",
+    "network",
+    "phases",
+    "preferences",
+    "regions",
+    "stability",
+    "totals",
+    "triads",
+    "what_if",
+]

@@ -1,0 +1,137 @@
+"""Charts of gains, runs and draws, which stay readable at any size of network."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.patches import Patch
+from matplotlib.ticker import MaxNLocator, StrMethodFormatter
+
+from stratnet.report.plot import canvas
+from stratnet.report.plot.changes import GAINED, LOST
+from stratnet.report.plot.labels import shorten
+from stratnet.report.ranges import number
+
+if TYPE_CHECKING:
+    from stratnet.formation.dynamics import Formation
+    from stratnet.formation.stability import Stability
+    from stratnet.scenarios.result import WhatIf
+
+_MOST_BARS = 20
+_DARK = "#52606d"
+
+
+def gains(verdict: Stability, *, ax: Axes | None = None) -> Figure:
+    """Draw how many actors would gain how much from the best change of their own ties."""
+    ax = canvas.axes(ax, 3.2)
+    frame = verdict.to_frame()
+    gain = frame.loc[frame["content"].isin([False]), "gain"].to_numpy(float)
+    powers = np.ceil(np.log10(gain.clip(0.1, 1e5)) - 1e-9).astype(int) + 1
+    heights = np.bincount(powers, minlength=3)
+    bars = [("nothing", int(frame["content"].isin([True]).sum()), canvas.PALETTE[2])]
+    for k, height in enumerate(heights):
+        low, high = number(10.0 ** (k - 2)), number(10.0 ** (k - 1))
+        name = f"up to {high}" if k == 0 else f"over {low}" if k == 6 else f"{low} to\n{high}"
+        bars.append((name, int(height), _DARK))
+    if unknown := int(frame["content"].isna().sum()):
+        bars.append(("no verdict", unknown, canvas.FAINT))
+    names, counts, colours = zip(*bars, strict=True)
+    ax.bar_label(ax.bar(names, counts, color=colours), fmt="{:,.0f}", fontsize=9, padding=2)
+    ax.set(xlabel="Gain from the best change, in units of payoff", ylabel="Actors")
+    _count_on_y(ax)
+    return canvas.figure_of(ax)
+
+
+def history(formed: Formation, *, ax: Axes | None = None) -> Figure:
+    """Draw the number of ties after each round, and how many of them the round changed."""
+    ax = canvas.axes(ax, 3.6)
+    table = formed.history
+    marker = "o" if len(table) <= 40 else ""
+    lines = [
+        ax.plot(rows.index, values, color=colour, marker=marker, ms=4, ls=style, label=label)[0]
+        for rows, values, colour, style, label in (
+            (table, table["ties"], GAINED, "-", "ties"),
+            (table, table["ties"] * table["reciprocity"].fillna(0), _DARK, ":", "ties returned"),
+            (table, table["changes"].where(table.index > 0), LOST, "--", "ties changed"),
+        )
+    ]
+    top = max(table["ties"].max(), table["changes"].max(), 1)
+    ax.set(xlabel="Round", ylabel="Ties", ylim=(-0.03 * top, 1.05 * top))
+    ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+    _count_on_y(ax)
+    canvas.add_key(ax, lines)
+    return canvas.figure_of(ax)
+
+
+def degrees(formed: Formation, *, ax: Axes | None = None) -> Figure:
+    """Draw how many ties actors send at the start of a run and at its end."""
+    ax = canvas.axes(ax, 3.2)
+    sent = [np.diff(net.ties.indptr) for net in (formed.start, formed.network)]
+    top = max(int(np.max(sent)), 4)
+    width = top // 30 + 1
+    colours = {"at the start": canvas.FAINT, "at the end": GAINED}
+    ax.hist(sent, (np.arange(0, top + width + 1, width) - 0.5).tolist(), color=[*colours.values()])
+    ax.set(xlabel="Ties sent", ylabel="Actors")
+    ax.xaxis.set_major_locator(MaxNLocator(integer=True))
+    _count_on_y(ax)
+    canvas.add_key(ax, [Patch(facecolor=colour, label=name) for name, colour in colours.items()])
+    return canvas.figure_of(ax)
+
+
+def agreement(result: WhatIf, *, ax: Axes | None = None) -> Figure:
+    """Draw the share of draws that lose and gain each of the 20 ties that change most often."""
+    top, own = result.to_frame().head(_MOST_BARS), ax is None
+    ax = canvas.axes(ax, 1.6 + 0.22 * len(top))
+    rows = np.arange(len(top))
+    ax.barh(rows, -100 * top["lost"], color=LOST)
+    ax.barh(rows, 100 * top["gained"], color=GAINED)
+    names = [f"{shorten(a)} → {shorten(b)}" for a, b in top[["source", "target"]].to_numpy()]
+    ax.set_yticks(rows, names, fontsize=8, parse_math=False, usetex=False)
+    ticks = range(-100, 101, 25)
+    ax.set_xticks(ticks, [str(abs(tick)) for tick in ticks])
+    ax.set(xlabel="Share of draws, %", xlim=(-102, 102), ylim=(max(len(top), 1) - 0.4, -0.6))
+    ax.axvline(0, color=canvas.GREY, lw=0.8)
+    for side in (-100, 100):
+        firm = ax.axvline(side * result.FIRM, color=canvas.INK, lw=0.8, ls="--", label="firm")
+    if own:
+        box, left = ax.get_position(), 0.04 + 0.0095 * max(map(len, names), default=0)
+        ax.set_position((left, box.y0, 0.97 - left, box.height))
+    keys = [Patch(facecolor=LOST, label="lost"), Patch(facecolor=GAINED, label="gained")]
+    canvas.add_key(ax, [*keys, firm])
+    return canvas.figure_of(ax)
+
+
+def totals(result: WhatIf, *, ax: Axes | None = None) -> Figure:
+    """Draw the ties that each draw gains and loses, beside the drift of its unchanged run."""
+    ax = canvas.axes(ax, 3.4)
+    draws = result.draws
+    settled = result.settled.to_numpy(bool)
+    rows = {"gained": GAINED, "lost": LOST, "drift": canvas.GREY}
+    if result.habits.any():
+        rows["drift_without_habit"] = canvas.GREY
+    offsets = 0.6 * ((np.arange(len(draws)) * 0.618 + 0.5) % 1) - 0.3
+    for row, (name, colour) in enumerate(rows.items()):
+        values = draws[name].to_numpy()
+        for chosen, marker in ((settled, "o"), (~settled, "x")):
+            ax.plot(values[chosen], row + offsets[chosen], marker, color=colour, ms=4, alpha=0.55)
+        ax.vlines(np.median(values), row - 0.4, row + 0.4, color=canvas.INK, lw=1.5, zorder=3)
+    top = max(draws[list(rows)].to_numpy().max(), 4)
+    ax.set_yticks(range(len(rows)), [name.capitalize().replace("_", "\n") for name in rows])
+    ax.set(xlabel="Ties", xlim=(-0.03 * top, 1.05 * top), ylim=(len(rows) - 0.4, -0.6))
+    ax.xaxis.set_major_locator(MaxNLocator(integer=True))
+    marks = {"one draw": ("o", settled), "did not converge": ("x", ~settled)}
+    entries = [
+        canvas.sample(label, marker=marker, color=_DARK, ms=5)
+        for label, (marker, chosen) in marks.items()
+        if chosen.any()
+    ]
+    canvas.add_key(ax, [*entries, canvas.sample("median", marker="|", color=canvas.INK, ms=10)])
+    return canvas.figure_of(ax)
+
+
+def _count_on_y(ax: Axes) -> None:
+    ax.yaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
+    ax.yaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))

@@ -1,0 +1,1 @@
+"""What an observed network would turn into if something changed."""

@@ -1,0 +1,50 @@
+r"""The least attachment to the observed ties that makes them everyone's best response.
+
+Three motives rarely explain all of an actor's ties, so a run that starts from the observed network
+leaves it even when nothing has changed. A habit :math:`h_i` stands for what the motives miss: each
+tie that differs from the observed row costs :math:`h_i`.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from stratnet.core.arrays import Floats
+from stratnet.formation.diagram import TOLERANCE
+from stratnet.formation.preferences import Preferences
+from stratnet.formation.stability import best_response
+from stratnet.network.network import Network
+
+_MOST_STEPS = 50
+
+
+def with_habit(network: Network, theta: Floats, habit: Floats, cost: float = 1.0) -> dict[str, Any]:
+    """Return the ``preferences`` and ``pair_bonus`` of actors with these motives and habits.
+
+    Up to a constant, a habit adds h to the cost of every tie and gives 2h back on observed ones,
+    which keeps the bonus sparse. Each payoff is then divided by its new cost of a tie.
+    """
+    unit = cost + habit
+    game: dict[str, Any] = {"preferences": Preferences.from_motives(*(theta.T / unit))}
+    if habit.any():
+        game["pair_bonus"] = network.ties.multiply((2 * habit / unit)[:, None]).tocsr()
+    return game
+
+
+def least_habit(network: Network, theta: Floats, max_ties: int | str | None) -> Floats:
+    """Return each actor's largest gain per changed tie, over all rows of 0/1 ties.
+
+    This is Dinkelbach's method: raise the habit until the best response gains nothing, and look
+    again. Each step changes fewer ties than the last, so there are few.
+    """
+    habit, restless = np.zeros(len(network)), np.flatnonzero(network.answered)
+    for _ in range(_MOST_STEPS):
+        game = with_habit(network, theta, habit)
+        best = best_response(network, actors=network.labels[restless], max_ties=max_ties, **game)
+        gain = best["gain"].to_numpy(float)
+        changes = (best["drop"].map(len) + best["add"].map(len)).to_numpy()
+        moves = (gain > TOLERANCE) & (changes > 0)
+        if not (restless := restless[moves]).size:
+            break
+        habit[restless] += (1 + habit[restless]) * gain[moves] / changes[moves]
+    return habit

@@ -1,0 +1,80 @@
+"""What :func:`stratnet.what_if` returns."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import pandas as pd
+
+from stratnet.formation.dynamics import Formation
+from stratnet.inference.fit import Fit
+from stratnet.network.network import Network
+from stratnet.scenarios.findings import findings
+
+
+@dataclass(frozen=True, slots=True)
+class Settings:
+    """The change, and how it was tried."""
+
+    remove: tuple[str, ...]
+    cost: float
+    draws: int
+    bound: float
+    habit: bool
+    seed: int
+    variants: dict[str, Any]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class WhatIf:
+    """The ties that a change gains and loses, against the same runs without it."""
+
+    FIRM: ClassVar[float] = 0.9
+    """The share of draws that must agree on a tie for it to be called firm."""
+    MORE_HABIT: ClassVar[float] = 0.1
+    """What is added to every habit to see which changes outlast it."""
+
+    network: Network
+    fit: Fit | None
+    """None when the preferences were given."""
+    settings: Settings
+    draws: pd.DataFrame
+    """For each draw, the ties ``gained`` and ``lost``; the ``drift``, which counts the ties that
+    differ between the unchanged run and the observed network; and how the ``unchanged`` and the
+    ``changed`` run ended. With habits there are also ``drift_without_habit`` and
+    ``with_more_habit``, the changes that slightly stronger habits leave. With a new cost,
+    ``knife_edge`` counts those that the least move of the cost would bring."""
+    habits: pd.Series[float]
+    """Each actor's habit, averaged over the draws."""
+    unchanged: Formation
+    changed: Formation
+    """The two runs of the first draw."""
+    _ties: pd.DataFrame
+
+    def to_frame(self) -> pd.DataFrame:
+        """Return each tie that any draw changes, the most frequent first.
+
+        The columns are ``source``, ``target``, ``observed``, the shares of draws in which the tie
+        is ``gained`` and ``lost``, and ``firm``.
+        """
+        return self._ties.copy()
+
+    @property
+    def settled(self) -> pd.Series[bool]:
+        """For each draw, whether neither run ended in a cycle or ran out of rounds."""
+        return self.draws[["unchanged", "changed"]].isin(["converged", "sampled"]).all(axis=1)
+
+    def findings(self) -> list[str]:
+        """Return what the comparison shows in plain sentences, the most important first."""
+        return findings(self)
+
+    def summary(self) -> str:
+        """Return the findings as text."""
+        return "\n".join(self.findings())
+
+    def __repr__(self) -> str:
+        return f"<WhatIf of {len(self.network):,} actors, {len(self.draws):,} draws>"
+
+    def _repr_html_(self) -> str:
+        return self._ties.to_html(max_rows=60, float_format="{:.3g}".format)

@@ -35,6 +35,6 @@ def test_bad_input_gets_one_message_and_no_files(arguments, tmp_path, capsys):
 def test_one_panel_goes_on_the_callers_axes():
     ax = Figure().add_subplot()
     assert sn.plot.phases(sn.phases(), "nash", ax=ax) is ax.figure
-    assert len(ax.patches) == 4
+    assert len(ax.patches) == 2 * 4
     with pytest.raises(sn.InputError, match="one panel"):
         sn.plot.regions(sn.phases(), ax=ax)

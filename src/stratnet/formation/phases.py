@@ -76,13 +76,13 @@ class Phases:
         ]
 
     def _rivals(self, concept: str, possible: list[str]) -> str:
-        pairs = combinations(possible, 2)
+        pairs, name = combinations(possible, 2), CONCEPTS[concept].replace("Pair", "pair")
         apart = [" with ".join(pair) for pair in pairs if not self.overlap(concept, *pair)]
         if apart:
-            return f"Never {CONCEPTS[concept]} stable together: {'; '.join(apart)}."
+            return f"Never {name} stable together: {'; '.join(apart)}."
         many = "all" if self.overlap(concept, *possible) else "any two"
         many = "both" if len(possible) == 2 else many
-        return f"Some preferences make {many} of them {CONCEPTS[concept]} stable at once."
+        return f"Some preferences make {many} of them {name} stable at once."
 
     def _sides(self) -> list[str]:
         if self.size == 3:

@@ -18,21 +18,25 @@ from stratnet.report.phases_page import figures, span
 from stratnet.studies.study import Claim, Drawing, Listing, Options, Study, verdict
 
 SIZE, DELTA = 50, 0.5
+_FEW = (3, 4, 7, SIZE)
 _NUDGE = 1e-5
 _METHOD = (
     "Each theorem is compared with the general stability check, which knows nothing of motifs, "
     "just inside and just outside the middle of every edge of its region: the cost of a tie is "
-    "moved by one part in 100,000. The paper's bipartite theorem is for even sizes; odd sizes use "
-    "our extension of it. The other claims are worked out from the inequalities, for the paper's "
-    "50 actors and delta 0.5. The figures' axes, and the other sizes and deltas, are ours."
+    "moved by one part in 100,000. A full run does so for 3 to 50 actors at delta 0.5, and for "
+    "four of those sizes at deltas 0.1 and 1. The paper's bipartite theorem is for even sizes; odd "
+    "sizes use our extension of it. The other claims are worked out from the inequalities, for the "
+    "paper's 50 actors and delta 0.5. The axes, and the other sizes and deltas, are ours."
 )
 
 
 def run(options: Options) -> Study:
     """Check the eight theorems against the general checker, and what the text says of them."""
-    sizes = (3, 4, 7, SIZE) if options.quick else range(3, SIZE + 1)
+    sizes = _FEW if options.quick else range(3, SIZE + 1)
     diagrams = [sn.phases(size, delta) for size in sizes for delta in (0.1, DELTA, 1.0)]
-    checks = pd.concat(map(compare, diagrams), ignore_index=True)
+    others = () if options.quick else _FEW
+    checked = [each for each in diagrams if each.delta == DELTA or each.size in others]
+    checks = pd.concat(map(compare, checked), ignore_index=True)
     agree = checks.assign(agree=checks["closed_form"] == checks["checker"])
     tally = agree.groupby(["motif", "stability"], sort=False)["agree"].agg(["size", "sum"])
     shown = tally.reset_index().set_axis(["Motif", "Stability", "Points", "Agreeing"], axis=1)
@@ -83,7 +87,7 @@ def _probes(region: Region) -> Iterator[tuple[float, float, float]]:
 
 def _theorem(motif: str, concept: str, points: int, agreeing: int) -> Claim:
     return Claim(
-        f"The theorem on {concept} stability of the {motif} network",
+        f"The theorem on the {motif} network ({concept})",
         "necessary and sufficient",
         f"the general check agrees at {agreeing:,} of {points:,} points",
         verdict(agreeing == points),

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from itertools import combinations
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -54,13 +54,21 @@ def _chosen(one: str | None, every: Sequence[str]) -> Sequence[str]:
 def _draw(panels: _Panels, found: Phases, ax: Axes | None) -> Figure:
     """Draw every panel in full, and after them the enlargements."""
     views = {title: _views(list(panel.values())) for title, panel in panels.items()}
-    key = [_swatch(_LOOKS[name]) for name in next(iter(panels.values()))]
+    looks = [_LOOKS[name] for name in next(iter(panels.values()))]
+    key = [tuple(Patch(**coat) for coat in _coats(look)) for look in looks]
+    labels = [look.label for look in looks]
+    style: dict[str, Any] = {
+        "ncols": len(key),
+        "frameon": False,
+        "fontsize": 9,
+        "handleheight": 1.4,
+    }
     if ax is not None:
         if len(panels) > 1:
             raise InputError("One ax holds one panel. Name the motif or the stability to draw.")
         (title,) = panels
         _panel(ax, panels[title], views[title][:1])
-        canvas.add_key(ax, key)
+        ax.legend(key, labels, loc="lower left", bbox_to_anchor=(0, 1), **style)
         return canvas.figure_of(ax)
     deepest = max(map(len, views.values()))
     order = [(title, k) for k in range(deepest) for title in panels if k < len(views[title])]
@@ -72,13 +80,7 @@ def _draw(panels: _Panels, found: Phases, ax: Axes | None) -> Figure:
         ax.set_title(title + ("", ", enlarged", ", enlarged again")[min(k, 2)], fontsize=10)
     setting = f"Stable regions for {found.size:,} actors and \N{GREEK SMALL LETTER DELTA} = "
     sheet.legend(
-        handles=key,
-        loc="outside upper center",
-        ncols=len(key),
-        frameon=False,
-        fontsize=9,
-        handleheight=1.4,
-        title=f"{setting}{found.delta:g}",
+        key, labels, loc="outside upper center", title=f"{setting}{found.delta:g}", **style
     )
     return sheet
 
@@ -87,9 +89,10 @@ def _views(shown: list[Region]) -> list[Window]:
     return windows([*shown, *(one & other for one, other in combinations(shown, 2))])
 
 
-def _swatch(look: _Look) -> Patch:
-    fill = (look.colour, 0.12 if look.hatch else 0.25)
-    return Patch(fc=fill, ec=(look.colour, 0.55), hatch=look.hatch, lw=0, label=look.label)
+def _coats(look: _Look) -> list[dict[str, Any]]:
+    """Return the tint and the hatching apart, since in SVG a pale fill fades its own hatching."""
+    tint = {"fc": (look.colour, 0.12 if look.hatch else 0.25), "lw": 0}
+    return [tint, {"fill": False, "ec": (look.colour, 0.55), "hatch": look.hatch, "lw": 0}]
 
 
 def _panel(ax: Axes, shown: Mapping[str, Region], views: Sequence[Window]) -> None:
@@ -98,10 +101,8 @@ def _panel(ax: Axes, shown: Mapping[str, Region], views: Sequence[Window]) -> No
     ax.axhline(0, color=canvas.GREY, lw=0.5)
     for name, region in shown.items():
         if outline := region.outline(window):
-            area = Polygon(np.array(outline, float))
-            area.update_from(_swatch(_LOOKS[name]))
-            area.set_transform(ax.transData)
-            ax.add_patch(area)
+            for coat in _coats(_LOOKS[name]):
+                ax.add_patch(Polygon(np.array(outline, float), **coat))
         for _, *ends in region.edges(window):
             ax.plot(*np.array(ends, float).T, color=_LOOKS[name].colour, lw=1.4)
     if not any(shown.values()):

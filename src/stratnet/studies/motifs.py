@@ -10,8 +10,9 @@ import numpy as np
 import pandas as pd
 
 import stratnet as sn
+from stratnet.core.prose import some
 from stratnet.formation.motifs import NAMES
-from stratnet.formation.phases import ALPHA, BETA, CONCEPTS, Phases
+from stratnet.formation.phases import ALPHA, BETA, CONCEPTS, Phases, condition
 from stratnet.formation.regions import Region, windows
 from stratnet.report.blocks import PAPER
 from stratnet.report.phases_page import figures, span
@@ -222,11 +223,8 @@ def _together(found: Phases) -> list[Claim]:
         _claim(
             "Closure separates the complete network from the bipartite",
             f"no figure (read as: {BETA} has a floor for the first and a ceiling for the second)",
-            "; ".join(
-                f"{name}: {span(*found.overlap('nash', name).extent()[2:])}"
-                for name in ("complete", "bipartite")
-            )
-            + f"; the floor falls as {ALPHA} grows",
+            "pairwise-Nash: "
+            + " against ".join(condition(b, ALPHA, BETA) for b in rivals.bounds if b.b),
             all(b.b < 0 for region in _pair(found, "complete") for b in region.bounds)
             and all(region.extent().top < math.inf for region in _pair(found, "bipartite")),
         ),
@@ -234,16 +232,17 @@ def _together(found: Phases) -> list[Claim]:
 
 
 def _other_settings(found: Phases, diagrams: list[Phases]) -> Claim:
-    def meetings(each: Phases) -> list[bool]:
-        return [bool(each.overlap(c, *two)) for c in CONCEPTS for two in combinations(NAMES, 2)]
+    def meetings(each: Phases) -> set[str]:
+        pairs = product(CONCEPTS, combinations(NAMES, 2))
+        return {f"{a} with {b} ({CONCEPTS[c]})" for c, (a, b) in pairs if each.overlap(c, a, b)}
 
     usual = meetings(found)
-    unlike = [each for each in diagrams if meetings(each) != usual]
-    deltas = ", ".join(f"{delta:g}" for delta in sorted({each.delta for each in unlike}))
+    changes = [meetings(each) ^ usual for each in diagrams]
+    changed = sorted({pair for change in changes for pair in change})
     return _claim(
         "Other settings give similar diagrams",
         "no figure (read as: the same pairs of motifs overlap, at deltas 0.1, 0.5 and 1)",
-        f"the same in {len(diagrams) - len(unlike)} of {len(diagrams)} settings"
-        + (f"; the others have delta {deltas}" if unlike else ""),
-        not unlike,
+        f"the same in {changes.count(set())} of {len(diagrams)} settings"
+        + (f"; the rest differ only in {some(changed, 12)}" if changed else ""),
+        not changed,
     )

@@ -55,7 +55,7 @@ def _draw(panels: _Panels, found: Phases, ax: Axes | None) -> Figure:
     """Draw every panel in full, and after them the enlargements."""
     views = {title: _views(list(panel.values())) for title, panel in panels.items()}
     looks = [_LOOKS[name] for name in next(iter(panels.values()))]
-    key = [tuple(Patch(**coat) for coat in _coats(look)) for look in looks]
+    key: list[Any] = [tuple(Patch(**coat) for coat in _coats(look)) for look in looks]
     labels = [look.label for look in looks]
     style: dict[str, Any] = {
         "ncols": len(key),

@@ -17,7 +17,8 @@ def read(tmp_path, text, encoding="utf-8"):
     [
         (HEAD + "Zoë,2,-0.5,1,0.25\n007,1.25,0,2,0.5\n", "utf-8-sig"),
         (
-            "Wants\r\nDelta;Name;Alpha;Beta;Gamma;Note\r\n0,25;Zoë;2;-0,5;1;x\r\n0,5; 007 ;1,250;0;2;\r\n;;;;;",
+            "Wants\r\nDelta;Name;Alpha;Beta;Gamma;Note\r\n0,25;Zoë;2;-0,5;1;x\r\n"
+            "0,5; 007 ;1,250;0;2;\r\n;;;;;",
             "cp1252",
         ),
         (

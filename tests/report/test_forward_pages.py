@@ -46,4 +46,7 @@ def test_the_bars_are_the_results_own_numbers(sampson):
     assert (heights[0], sum(heights)) == (verdict.to_frame()["content"].sum(), 18)
     sn.plot.agreement(result, ax=(ax := Figure().subplots()))
     top = result.to_frame().head(20)
-    assert [bar.get_width() / 100 for bar in ax.patches] == [*-top["lost"], *top["gained"]]
+    assert [bar.get_width() / 100 for bar in ax.patches if bar.get_alpha()] == [
+        *-top["lost"],
+        *top["gained"],
+    ]

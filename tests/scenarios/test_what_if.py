@@ -48,8 +48,8 @@ def test_a_tie_kept_for_a_triad_goes_with_the_third_member():
         sn.Network.from_matrix(ties, [*"abcd"]), preferences=wants, remove="a", draws=3
     )
     assert result.to_frame().to_numpy().tolist() == [
-        ["b", "c", True, 0, 1, True],
-        ["c", "b", True, 0, 1, True],
+        ["b", "c", True, 0, 1, 1, True],
+        ["c", "b", True, 0, 1, 1, True],
     ]
 
 
@@ -81,7 +81,7 @@ def test_habits_hold_the_unchanged_run_and_the_drift_without_them_is_told(sampso
     assert ((held.habits == 0) == sampson.to_frame()["equilibrium"]).all()
     assert (held.draws["with_more_habit"] <= held.draws["gained"] + held.draws["lost"]).all()
     assert held.to_frame()["lost"].sum() == pytest.approx(held.draws["lost"].mean())
-    assert "cannot tell what would happen" in bare.findings()[0]
+    assert "cannot tell how much would change" in bare.findings()[0]
 
 
 def test_the_order_of_rows_does_not_matter(sampson):
@@ -93,6 +93,8 @@ def test_the_order_of_rows_does_not_matter(sampson):
 def test_changes_that_any_rise_in_cost_would_bring_are_told(sampson):
     result = sn.what_if(sampson, cost=1.001, draws=3)
     assert "least move of the cost" in result.findings()[0]
+    assert result.to_frame()["lost"].max() == 1
+    assert not result.to_frame()["firm"].any()
 
 
 def test_runs_that_do_not_converge_are_counted(sampson):

@@ -84,7 +84,7 @@ def form(
         write_csv(out / "ties.csv", edge_list(formed.network))
         write_csv(out / "history.csv", formed.history)
         if comparison:
-            write_csv(out / "changes.csv", comparison.to_frame().drop(columns="firm"))
+            write_csv(out / "changes.csv", comparison.to_frame().drop(columns=["robust", "firm"]))
 
 
 def _network(run: "Run", start: StartOptions, columns: list[str]) -> "sn.Network":

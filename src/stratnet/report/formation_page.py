@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from stratnet.network.network import Network
 from stratnet.report import plot
 from stratnet.report.blocks import (
@@ -73,7 +75,7 @@ def _end(formed: Formation) -> Block:
 
 def _measures(net: Network) -> dict[str, int]:
     ties = net.ties.sign()
-    sent, received = ties.sum(axis=1), ties.sum(axis=0)
+    sent, received = np.diff(ties.indptr), np.bincount(ties.indices, minlength=len(net))
     return {
         "Ties": ties.nnz,
         "Ties that are returned": int(ties.multiply(ties.T).sum()),

@@ -26,7 +26,7 @@ from stratnet.report.plot.changes import MOST_ARROWS, MOST_DRAWN
 from stratnet.report.ranges import number
 
 if TYPE_CHECKING:
-    from stratnet.formation.stability import Stability
+    from stratnet.formation.verdict import Stability
 
 MOST_ROWS = 300
 

@@ -34,8 +34,10 @@ _TERMS = {
     "and the reverse.",
     "Draw": "One set of motives for each actor, from all those that fit equally well, and one "
     "order of moves. The two runs share both.",
-    "Firm": "Gained, or lost, in at least nine draws of ten. It is firm within the model, which "
-    "may itself be wrong.",
+    "Robust": "A change is robust in a draw if it also comes with slightly stronger habits and, "
+    "where the cost changes, does not already come with the least move of the cost.",
+    "Firm": "Robust in at least nine draws of ten. It is firm within the model, which may itself "
+    "be wrong.",
     "Drift": "The ties that a run adds to the observed network or drops from it when nothing has "
     "changed. The larger it is, the less the model explains.",
     "Habit": "What it costs an actor to depart from one observed tie or to add another. It stands "
@@ -69,7 +71,7 @@ def page(result: WhatIf) -> Page:
 def _network(result: WhatIf) -> list[Block]:
     caption = f"The ties gained and lost, up to {MOST_ARROWS} of them, over the observed network."
     if len(result.draws) > 1:
-        caption += " The paler an arrow, the fewer draws agree on it."
+        caption += " The paler an arrow, the fewer the draws in which it is robust."
     return [picture(lambda: plot.what_if(result), caption)]
 
 
@@ -93,8 +95,9 @@ def _ties(result: WhatIf, ties: pd.DataFrame) -> list[Block]:
         columns["Change"] = cells("gained" if share else "lost" for share in listed["gained"])
     else:
         for way in ("gained", "lost"):
-            columns[f"Draws {way}"] = [_share(share, result.FIRM) for share in listed[way]]
-        caption = "The ties that change most often. A bar that reaches the dashed line is firm."
+            columns[f"Draws {way}"] = [_share(share) for share in listed[way]]
+        columns["Draws robust"] = [*map(_share, listed["robust"], listed["firm"])]
+        caption = "The most robust changes. A solid bar that reaches the dashed line is firm."
         blocks.append(picture(lambda: plot.agreement(result), caption))
     if len(listed) < len(ties):
         lead = (
@@ -105,8 +108,8 @@ def _ties(result: WhatIf, ties: pd.DataFrame) -> list[Block]:
     return [*blocks, Table("ties", columns)]
 
 
-def _share(share: float, firm: float) -> Cell:
-    tone = "number strong" if share >= firm else "number" if share else "number quiet"
+def _share(share: float, firm: bool = False) -> Cell:
+    tone = "number strong" if firm else "number" if share else "number quiet"
     return Cell(f"{100 * share:.3g}%", (share,), tone=tone)
 
 

@@ -47,10 +47,8 @@ def _median(values: pd.Series[int]) -> int:
 
 def _span(values: pd.Series[int]) -> str:
     """Return a range that holds at least nine draws in ten."""
-    low, high = (
-        np.quantile(values, 0.05, method="lower"),
-        np.quantile(values, 0.95, method="higher"),
-    )
+    low = int(np.quantile(values.dropna(), 0.05, method="lower"))
+    high = int(np.quantile(values.dropna(), 0.95, method="higher"))
     return f"{low:,}" if low == high else f"{low:,} to {high:,}"
 
 
@@ -69,7 +67,7 @@ def _cannot_tell(result: WhatIf) -> str:
         why = "most of the changes below vanish if people hold on to their ties a little more"
     else:
         return ""
-    return f"These data cannot tell what would happen: {why}."
+    return f"These data cannot tell how much would change: {why}."
 
 
 def _totals(result: WhatIf) -> str:
@@ -99,7 +97,7 @@ def _which(result: WhatIf) -> str:
     lists = []
     for way in ("lost", "gained"):
         if len(these := firm[firm[way] >= result.FIRM]):
-            names = (these["source"] + " -> " + these["target"]).tolist()
+            names = (these["source"] + " to " + these["target"]).tolist()
             lists.append(f"{way.capitalize()}: {some(names)}.")
     if len(result.draws) < _ENOUGH_DRAWS:
         few = "one run" if len(result.draws) == 1 else f"only {len(result.draws)} draws"
@@ -107,15 +105,15 @@ def _which(result: WhatIf) -> str:
     if firm.empty:
         return (
             f"The data cannot tell which ties would change: of the {len(ties):,} that some draw "
-            f"changes, none does so in {result.FIRM:.0%} of draws."
+            f"changes, none holds in {result.FIRM:.0%} of draws."
         )
     verb = "is" if len(firm) == 1 else "are"
     lead = (
-        f"{count(len(firm), 'change')} {verb} firm, found in at least {result.FIRM:.0%} of draws."
+        f"{count(len(firm), 'change')} {verb} firm, holding in {result.FIRM:.0%} of draws or more."
     )
     rest = len(ties) - len(firm)
     return " ".join(
-        [lead, *lists, *[f"For {count(rest, 'other tie')} it depends on the draw."] * bool(rest)]
+        [lead, *lists, *[f"The data leave {count(rest, 'other')} in doubt."] * bool(rest)]
     )
 
 

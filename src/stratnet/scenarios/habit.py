@@ -8,6 +8,7 @@ tie that differs from the observed row costs :math:`h_i`.
 from typing import Any
 
 import numpy as np
+from scipy.sparse import diags_array
 
 from stratnet.core.arrays import Floats
 from stratnet.formation.diagram import TOLERANCE
@@ -27,7 +28,7 @@ def with_habit(network: Network, theta: Floats, habit: Floats, cost: float = 1.0
     unit = cost + habit
     game: dict[str, Any] = {"preferences": Preferences.from_motives(*(theta.T / unit))}
     if habit.any():
-        game["pair_bonus"] = network.ties.multiply((2 * habit / unit)[:, None]).tocsr()
+        game["pair_bonus"] = diags_array(2 * habit / unit) @ network.ties
     return game
 
 

@@ -42,9 +42,9 @@ class WhatIf:
     draws: pd.DataFrame
     """For each draw, the ties ``gained`` and ``lost``; the ``drift``, which counts the ties that
     differ between the unchanged run and the observed network; and how the ``unchanged`` and the
-    ``changed`` run ended. With habits there are also ``drift_without_habit`` and
-    ``with_more_habit``, the changes that slightly stronger habits leave. With a new cost,
-    ``knife_edge`` counts those that the least move of the cost would bring."""
+    ``changed`` run ended. With habits there are also ``drift_without_habit``, in the
+    first few draws, and ``with_more_habit``, the changes that slightly stronger habits leave. With
+    a new cost, ``knife_edge`` counts those that the least move of the cost would bring."""
     habits: pd.Series[float]
     """Each actor's habit, averaged over the draws."""
     unchanged: Formation
@@ -53,10 +53,11 @@ class WhatIf:
     _ties: pd.DataFrame
 
     def to_frame(self) -> pd.DataFrame:
-        """Return each tie that any draw changes, the most frequent first.
+        """Return each tie that any draw changes, the most robust first.
 
         The columns are ``source``, ``target``, ``observed``, the shares of draws in which the tie
-        is ``gained`` and ``lost``, and ``firm``.
+        is ``gained`` and ``lost``, and ``robust``: the share in which it changes, also under
+        stronger habits, and not on a knife edge. ``firm`` says that this reaches ``FIRM``.
         """
         return self._ties.copy()
 

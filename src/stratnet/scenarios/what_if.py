@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from numbers import Integral
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -25,7 +25,9 @@ from stratnet.scenarios.draws import draw_points
 from stratnet.scenarios.habit import least_habit, with_habit
 from stratnet.scenarios.result import Settings, WhatIf
 
-_SMALL, _MANY_DRAWS, _FEW_DRAWS, _MOST_DRAWS = 200, 100, 20, 10_000
+_SMALL, _MANY_DRAWS, _FEW_DRAWS, _MOST_DRAWS = 200, 50, 20, 10_000
+_BARE_DRAWS = 10
+"""Runs without habits can fill the whole network, which is slow, so few draws get one."""
 _HAIR = 1e-5
 _POINTS, _ORDERS = 101, 102
 _IN_UNITS_OF_COST = ("quadratic_cost", "change_cost", "same_bonus", "pair_bonus")
@@ -40,7 +42,7 @@ def what_if(
     bound: float = 1.0,
     habit: bool = True,
     preferences: Preferences | None = None,
-    dynamics: str = "best",
+    dynamics: Literal["auto", "best", "logit", "pairwise"] = "auto",
     noise: float = 0.0,
     rounds: int | None = None,
     seed: int = 0,
@@ -56,7 +58,7 @@ def what_if(
         source: A fit, or a network to fit.
         remove: The label of an actor who leaves, or several.
         cost: The new cost of a tie, as a multiple of the present one.
-        draws: 100 by default, and 20 above 200 actors.
+        draws: 50 by default, and 20 above 200 actors.
         bound: How far past its vertices an open solution set is followed.
         habit: Give each actor the least attachment to its observed ties that makes them a best
             response, so that the unchanged run stays where it starts.
@@ -153,8 +155,9 @@ def _draws(
             "unchanged": play(theta, seed, habit, 1.0),
             "changed": play(theta, seed, habit, settings.cost, settings.remove),
         }
-        if settings.habit:
+        if settings.habit and k < (_BARE_DRAWS if len(net) <= _SMALL else 1):
             runs["bare"] = play(theta, seed, none, 1.0)
+        if settings.habit:
             more = habit + WhatIf.MORE_HABIT
             runs["stubborn"] = play(theta, seed, more, settings.cost, settings.remove)
         if fit and settings.cost != 1:
@@ -185,21 +188,22 @@ def _gather(
 ) -> WhatIf:
     """Tally the draws as they come, keeping only the first one's networks."""
     observed, gone = _pairs(net, net), net.labels.isin(settings.remove)
-    tally = pd.DataFrame({"gained": [], "lost": []}, np.zeros(0, np.int64))
+    tally = pd.DataFrame({"gained": [], "lost": [], "robust": []}, np.zeros(0, np.int64))
     rows, habits = [], np.zeros(len(net))
     for k, (runs, habit) in enumerate(draws):
         if k == 0:
             first = runs["unchanged"], runs["changed"]
         ends = {name: _pairs(net, run.network) for name, run in runs.items()}
-        before = _among(ends["unchanged"], gone)
-        change = {
-            "gained": np.setdiff1d(ends["changed"], before, assume_unique=True),
-            "lost": np.setdiff1d(before, ends["changed"], assume_unique=True),
+        changes = _changes(ends, gone)
+        tally = tally.add(changes[list(tally)], fill_value=0)
+        counts = changes.drop(columns="robust").sum().to_dict()
+        drifts = {
+            column: len(np.setxor1d(ends[run], observed))
+            for run, column in (("unchanged", "drift"), ("bare", "drift_without_habit"))
+            if run in ends
         }
-        seen = pd.DataFrame({name: pd.Series(1.0, pairs) for name, pairs in change.items()})
-        tally = tally.add(seen.fillna(0), fill_value=0)
         outcomes = {name: runs[name].outcome for name in ("unchanged", "changed")}
-        rows.append(_counts(change, ends, before, observed, gone) | outcomes)
+        rows.append(counts | drifts | outcomes)
         habits += habit / settings.draws
         if progress:
             progress("Draws", k + 1, settings.draws)
@@ -208,23 +212,17 @@ def _gather(
     return WhatIf(net, fit, settings, totals, pd.Series(habits, net.labels), *first, ties)
 
 
-def _counts(
-    change: dict[str, Ints], ends: dict[str, Ints], before: Ints, observed: Ints, gone: Bools
-) -> dict[str, Any]:
-    """Count a draw's changes, its runs' drift, and the changes that its side runs share."""
-    counts, changes = (
-        {name: len(ties) for name, ties in change.items()},
-        np.concatenate([*change.values()]),
-    )
-    for run, column in (("unchanged", "drift"), ("bare", "drift_without_habit")):
-        if run in ends:
-            counts[column] = len(np.setxor1d(ends[run], observed))
+def _changes(ends: dict[str, Ints], gone: Bools) -> pd.DataFrame:
+    """Return the ties that one draw changes, and whether its side runs change them too."""
+    before = _among(ends["unchanged"], gone)
+    pairs = np.setxor1d(ends["changed"], before)
+    lost = np.isin(pairs, before)
+    columns = {"gained": ~lost, "lost": lost}
     for run, column in (("stubborn", "with_more_habit"), ("nudged", "knife_edge")):
         if run in ends:
-            counts[column] = len(
-                np.intersect1d(np.setxor1d(_among(ends[run], gone), before), changes)
-            )
-    return counts
+            columns[column] = np.isin(pairs, ends[run]) != lost
+    robust = columns.get("with_more_habit", True) & ~columns.get("knife_edge", np.False_)
+    return pd.DataFrame({**columns, "robust": robust}, pairs, dtype=np.int64)
 
 
 def _pairs(whole: Network, part: Network) -> Ints:
@@ -243,15 +241,19 @@ def _among(pairs: Ints, gone: Bools) -> Ints:
 def _ties(net: Network, observed: Ints, shares: pd.DataFrame) -> pd.DataFrame:
     pairs = shares.index.to_numpy(np.int64)
     i, j = np.divmod(pairs, len(net))
-    top = shares.max(axis=1).to_numpy()
+    top = shares[["gained", "lost"]].max(axis=1).to_numpy()
     table = pd.DataFrame(
         {
             "source": net.labels[i],
             "target": net.labels[j],
             "observed": np.isin(pairs, observed),
-            **{name: shares[name].to_numpy() for name in ("gained", "lost")},
-            "firm": top >= WhatIf.FIRM,
+            **{name: shares[name].to_numpy() for name in shares},
+            "firm": np.minimum(top, shares["robust"].to_numpy()) >= WhatIf.FIRM,
         }
     )
-    order = table.assign(top=-top).sort_values(["top", "source", "target"]).index
+    order = (
+        table.assign(weak=-table["robust"], rare=-top)
+        .sort_values(["weak", "rare", "source", "target"])
+        .index
+    )
     return table.loc[order].reset_index(drop=True)

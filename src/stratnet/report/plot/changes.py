@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -20,7 +20,7 @@ from stratnet.report.plot import canvas
 from stratnet.report.plot.graph import _arrows, _name_actors, _stage
 
 if TYPE_CHECKING:
-    from stratnet.formation.stability import Stability
+    from stratnet.formation.verdict import Stability
     from stratnet.scenarios.result import WhatIf
 
 LOST, GAINED = canvas.PALETTE[:2]
@@ -53,15 +53,15 @@ def stability(verdict: Stability, *, ax: Axes | None = None) -> Figure:
 
 
 def what_if(result: WhatIf, *, ax: Axes | None = None) -> Figure:
-    """Draw the 60 ties that are most often gained or lost, paler the fewer draws agree."""
+    """Draw up to 60 ties that are gained or lost, paler the less robust they are."""
     net, every = result.network, result.to_frame()
-    shown = every.head(MOST_ARROWS)
+    shown = every.head(MOST_ARROWS).rename(columns={"robust": "share"})
     gone = pd.Series(net.labels.isin(result.settings.remove), net.labels)
     kinds = {"stays": (~gone, "o", _DARK), "removed": (gone, "X", canvas.PALETTE[3])}
     gains = shown["gained"] > shown["lost"]
     arrows = {
-        "lost": (shown[~gains].assign(share=shown["lost"][~gains]), LOST),
-        "gained": (shown[gains].assign(share=shown["gained"][gains]), GAINED),
+        "lost": (shown[~gains], LOST),
+        "gained": (shown[gains], GAINED),
     }
     return _draw(ax, net, kinds, arrows, len(every))
 
@@ -79,17 +79,15 @@ def _draw(
     for label, (chosen, marker, colour) in kinds.items():
         if chosen.any():
             rim = canvas.GREY if colour == "white" else "white"
-            style = {"marker": marker, "mfc": colour, "mec": rim, "mew": 0.6}
+            style: dict[str, Any] = {"marker": marker, "mfc": colour, "mec": rim, "mew": 0.6}
             scale = {"D": 0.8, "X": 1.3}.get(marker, 1.0)
             ax.plot(*xy[chosen.to_numpy()].T, ls="", ms=size * scale, zorder=3, **style)
             entries.append(canvas.sample(label, ms=7 * scale, **style))
     entries += _backdrop(ax, xy, net)
     for label, (ties, colour) in arrows.items():
         if len(ties):
-            ends = tuple(
-                net.labels.get_indexer(pd.Index(ties[end])) for end in ("source", "target")
-            )
-            shares = csr_array((ties["share"].to_numpy(float), ends), shape=net.ties.shape)
+            i, j = (net.labels.get_indexer(pd.Index(ties[end])) for end in ("source", "target"))
+            shares = csr_array((ties["share"].to_numpy(float), (i, j)), shape=net.ties.shape)
             _arrows(ax, xy, shares, max(size, 10), colour, aside=2 if colour == LOST else -2)
             entries.append(canvas.sample(label, linestyle="-", color=colour, marker=">", ms=4))
     if changes > MOST_ARROWS:

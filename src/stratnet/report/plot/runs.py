@@ -17,7 +17,7 @@ from stratnet.report.ranges import number
 
 if TYPE_CHECKING:
     from stratnet.formation.dynamics import Formation
-    from stratnet.formation.stability import Stability
+    from stratnet.formation.verdict import Stability
     from stratnet.scenarios.result import WhatIf
 
 _MOST_BARS = 20
@@ -34,7 +34,7 @@ def gains(verdict: Stability, *, ax: Axes | None = None) -> Figure:
     bars = [("nothing", int(frame["content"].isin([True]).sum()), canvas.PALETTE[2])]
     for k, height in enumerate(heights):
         low, high = number(10.0 ** (k - 2)), number(10.0 ** (k - 1))
-        name = f"up to {high}" if k == 0 else f"over {low}" if k == 6 else f"{low} to\n{high}"
+        name = f"up to {high}" if k == 0 else f"over {low}" if k == 6 else f"{low}\N{EN DASH}{high}"
         bars.append((name, int(height), _DARK))
     if unknown := int(frame["content"].isna().sum()):
         bars.append(("no verdict", unknown, canvas.FAINT))
@@ -60,7 +60,7 @@ def history(formed: Formation, *, ax: Axes | None = None) -> Figure:
     ]
     top = max(table["ties"].max(), table["changes"].max(), 1)
     ax.set(xlabel="Round", ylabel="Ties", ylim=(-0.03 * top, 1.05 * top))
-    ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+    ax.xaxis.set_major_locator(_whole())
     _count_on_y(ax)
     canvas.add_key(ax, lines)
     return canvas.figure_of(ax)
@@ -75,19 +75,20 @@ def degrees(formed: Formation, *, ax: Axes | None = None) -> Figure:
     colours = {"at the start": canvas.FAINT, "at the end": GAINED}
     ax.hist(sent, (np.arange(0, top + width + 1, width) - 0.5).tolist(), color=[*colours.values()])
     ax.set(xlabel="Ties sent", ylabel="Actors")
-    ax.xaxis.set_major_locator(MaxNLocator(integer=True))
+    ax.xaxis.set_major_locator(_whole())
     _count_on_y(ax)
     canvas.add_key(ax, [Patch(facecolor=colour, label=name) for name, colour in colours.items()])
     return canvas.figure_of(ax)
 
 
 def agreement(result: WhatIf, *, ax: Axes | None = None) -> Figure:
-    """Draw the share of draws that lose and gain each of the 20 ties that change most often."""
+    """Draw the share of draws that lose and gain each of the 20 most robust changes."""
     top, own = result.to_frame().head(_MOST_BARS), ax is None
     ax = canvas.axes(ax, 1.6 + 0.22 * len(top))
     rows = np.arange(len(top))
-    ax.barh(rows, -100 * top["lost"], color=LOST)
-    ax.barh(rows, 100 * top["gained"], color=GAINED)
+    for way, scale, colour in (("lost", -100, LOST), ("gained", 100, GAINED)):
+        ax.barh(rows, scale * top[way], color=colour, alpha=0.3)
+        ax.barh(rows, scale * np.minimum(top[way], top["robust"]), color=colour)
     names = [f"{shorten(a)} → {shorten(b)}" for a, b in top[["source", "target"]].to_numpy()]
     ax.set_yticks(rows, names, fontsize=8, parse_math=False, usetex=False)
     ticks = range(-100, 101, 25)
@@ -100,6 +101,8 @@ def agreement(result: WhatIf, *, ax: Axes | None = None) -> Figure:
         box, left = ax.get_position(), 0.04 + 0.0095 * max(map(len, names), default=0)
         ax.set_position((left, box.y0, 0.97 - left, box.height))
     keys = [Patch(facecolor=LOST, label="lost"), Patch(facecolor=GAINED, label="gained")]
+    if (top["robust"] < top["gained"] + top["lost"] - 1e-9).any():
+        keys.append(Patch(facecolor=(_DARK, 0.3), label="pale: not robust"))
     canvas.add_key(ax, [*keys, firm])
     return canvas.figure_of(ax)
 
@@ -117,11 +120,11 @@ def totals(result: WhatIf, *, ax: Axes | None = None) -> Figure:
         values = draws[name].to_numpy()
         for chosen, marker in ((settled, "o"), (~settled, "x")):
             ax.plot(values[chosen], row + offsets[chosen], marker, color=colour, ms=4, alpha=0.55)
-        ax.vlines(np.median(values), row - 0.4, row + 0.4, color=canvas.INK, lw=1.5, zorder=3)
-    top = max(draws[list(rows)].to_numpy().max(), 4)
+        ax.vlines(np.nanmedian(values), row - 0.4, row + 0.4, color=canvas.INK, lw=1.5, zorder=3)
+    top = max(draws[list(rows)].max().max(), 4)
     ax.set_yticks(range(len(rows)), [name.capitalize().replace("_", "\n") for name in rows])
-    ax.set(xlabel="Ties", xlim=(-0.03 * top, 1.05 * top), ylim=(len(rows) - 0.4, -0.6))
-    ax.xaxis.set_major_locator(MaxNLocator(integer=True))
+    ax.set(xlabel="Ties", xlim=(-0.03 * top, 1.1 * top), ylim=(len(rows) - 0.4, -0.6))
+    ax.xaxis.set_major_locator(_whole())
     marks = {"one draw": ("o", settled), "did not converge": ("x", ~settled)}
     entries = [
         canvas.sample(label, marker=marker, color=_DARK, ms=5)
@@ -132,6 +135,10 @@ def totals(result: WhatIf, *, ax: Axes | None = None) -> Figure:
     return canvas.figure_of(ax)
 
 
+def _whole() -> MaxNLocator:
+    return MaxNLocator(7, integer=True, steps=[1, 2, 5, 10], min_n_ticks=1)
+
+
 def _count_on_y(ax: Axes) -> None:
-    ax.yaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
+    ax.yaxis.set_major_locator(_whole())
     ax.yaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))

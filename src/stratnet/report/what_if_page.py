@@ -99,6 +99,8 @@ def _ties(result: WhatIf, ties: pd.DataFrame) -> list[Block]:
         columns["Draws robust"] = [*map(_share, listed["robust"], listed["firm"])]
         caption = "The most robust changes. A solid bar that reaches the dashed line is firm."
         blocks.append(picture(lambda: plot.agreement(result), caption))
+    if (listed["observed"] & (listed["gained"] > 0)).any():
+        blocks.append(Text("An observed tie is gained where only the unchanged run drops it."))
     if len(listed) < len(ties):
         lead = (
             f"These are the first {len(listed)} of {len(ties):,} ties that change. All are in "

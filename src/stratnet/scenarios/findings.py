@@ -143,7 +143,7 @@ def _drift(result: WhatIf) -> str:
     if draws["drift"].any():
         where = "observed network" if result.fit else "start"
         sentence = (
-            f"The unchanged run itself adds or drops {_span(draws['drift'])} from the {where}, "
+            f"The unchanged run itself differs by {_span(draws['drift'])} from the {where}, "
             f"which has {ties}."
         )
     else:

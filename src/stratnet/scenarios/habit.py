@@ -11,6 +11,7 @@ import numpy as np
 from scipy.sparse import diags_array
 
 from stratnet.core.arrays import Floats
+from stratnet.core.parallel import Progress
 from stratnet.formation.diagram import TOLERANCE
 from stratnet.formation.preferences import Preferences
 from stratnet.formation.stability import best_response
@@ -32,7 +33,9 @@ def with_habit(network: Network, theta: Floats, habit: Floats, cost: float = 1.0
     return game
 
 
-def least_habit(network: Network, theta: Floats, max_ties: int | str | None) -> Floats:
+def least_habit(
+    network: Network, theta: Floats, max_ties: int | str | None, progress: Progress | None = None
+) -> Floats:
     """Return each actor's largest gain per changed tie, over all rows of 0/1 ties.
 
     This is Dinkelbach's method: raise the habit until the best response gains nothing, and look
@@ -41,7 +44,9 @@ def least_habit(network: Network, theta: Floats, max_ties: int | str | None) -> 
     habit, restless = np.zeros(len(network)), np.flatnonzero(network.answered)
     for _ in range(_MOST_STEPS):
         game = with_habit(network, theta, habit)
-        best = best_response(network, actors=network.labels[restless], max_ties=max_ties, **game)
+        best = best_response(
+            network, actors=network.labels[restless], max_ties=max_ties, progress=progress, **game
+        )
         gain = best["gain"].to_numpy(float)
         changes = (best["drop"].map(len) + best["add"].map(len)).to_numpy()
         moves = (gain > TOLERANCE) & (changes > 0)

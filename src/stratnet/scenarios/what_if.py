@@ -85,9 +85,10 @@ def what_if(
         if cap is None and fit.settings.max_ties is not None:
             settings = replace(settings, variants={**variants, "max_ties": fit.settings.max_ties})
         points = _drawn(fit, settings)
-    run = partial(form, dynamics=dynamics, noise=noise, rounds=rounds)
+    inner = progress if len(net) > _SMALL else None  # There, one draw takes long enough to follow.
+    run = partial(form, dynamics=dynamics, noise=noise, rounds=rounds, progress=inner)
     return _gather(
-        net, fit, settings, _draws(net, fit, settings, points, preferences, run), progress
+        net, fit, settings, _draws(net, fit, settings, points, preferences, run, inner), progress
     )
 
 
@@ -133,6 +134,7 @@ def _draws(
     points: Floats,
     known: Preferences | None,
     run: partial[Formation],
+    progress: Progress | None,
 ) -> Iterator[_Draw]:
     """Yield the runs of each draw. The first has the seed itself, as a lone run would."""
     start = replace(net, ties=net.ties.sign()) if settings.habit else net
@@ -150,7 +152,7 @@ def _draws(
 
     for k, (theta, seed) in enumerate(zip(points, [settings.seed, *seeds], strict=True)):
         if settings.habit and (k == 0 or not alike or net.weighted):
-            habit = least_habit(start, theta, cap)
+            habit = least_habit(start, theta, cap, progress)
         runs = {
             "unchanged": play(theta, seed, habit, 1.0),
             "changed": play(theta, seed, habit, settings.cost, settings.remove),

@@ -150,11 +150,15 @@ def _drift(result: WhatIf) -> str:
         sentence = "The unchanged run keeps exactly the observed ties."
     if not (held := result.habits[result.habits > 0]).size:
         return sentence
+    sentence += (
+        f" It relies on a habit for {count(len(held), 'actor')}: the least attachment to the "
+        f"observed ties that keeps them (median {held.median():.2g} of the cost of a tie)."
+    )
+    if "drift_without_habit" not in draws:
+        return f"{sentence} To see how far the motives alone would drift, use --no-habit."
     return (
-        f"{sentence} It relies on a habit for {count(len(held), 'actor')}: the least attachment "
-        f"to the observed ties that keeps them (median {held.median():.2g} of the cost of a tie). "
-        f"The motives alone would add or drop {_span(draws['drift_without_habit'])}, in a network "
-        f"of {ties}."
+        f"{sentence} The motives alone would add or drop {_span(draws['drift_without_habit'])}, "
+        f"in a network of {ties}."
     )
 
 

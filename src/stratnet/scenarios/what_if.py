@@ -157,7 +157,7 @@ def _draws(
             "unchanged": play(theta, seed, habit, 1.0),
             "changed": play(theta, seed, habit, settings.cost, settings.remove),
         }
-        if settings.habit and k < (_BARE_DRAWS if len(net) <= _SMALL else 1):
+        if settings.habit and k < _BARE_DRAWS and len(net) <= _SMALL:
             runs["bare"] = play(theta, seed, none, 1.0)
         if settings.habit:
             more = habit + WhatIf.MORE_HABIT

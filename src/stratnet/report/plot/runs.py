@@ -113,7 +113,7 @@ def totals(result: WhatIf, *, ax: Axes | None = None) -> Figure:
     draws = result.draws
     settled = result.settled.to_numpy(bool)
     rows = {"gained": GAINED, "lost": LOST, "drift": canvas.GREY}
-    if result.habits.any():
+    if result.habits.any() and "drift_without_habit" in draws:
         rows["drift_without_habit"] = canvas.GREY
     offsets = 0.6 * ((np.arange(len(draws)) * 0.618 + 0.5) % 1) - 0.3
     for row, (name, colour) in enumerate(rows.items()):

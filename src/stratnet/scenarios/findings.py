@@ -198,7 +198,7 @@ def _endings(result: WhatIf) -> str:
         return "With noise, ties never stop changing, so part of any difference is chance."
     if result.settled.all():
         return f"All {tally.sum():,} runs converged." if tally.sum() > 2 else "Both runs converged."
-    ends = {"cycle": "ended in a cycle", "unsettled": "ran out of rounds (--rounds)"}
+    ends = {"cycle": "ended in a cycle", "unsettled": "hit --rounds or a search's step limit"}
     parts = [f"{tally[end]:,} {text}" for end, text in ends.items() if end in tally]
     return (
         f"{tally.sum() - tally.get('converged', 0):,} of {tally.sum():,} runs did not converge: "

@@ -64,7 +64,7 @@ class WhatIf:
 
     @property
     def settled(self) -> pd.Series[bool]:
-        """For each draw, whether neither run ended in a cycle or ran out of rounds."""
+        """For each draw, whether neither run ended in a cycle or unsettled."""
         return self.draws[["unchanged", "changed"]].isin(["converged", "sampled"]).all(axis=1)
 
     def findings(self) -> list[str]:

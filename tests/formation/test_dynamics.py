@@ -43,7 +43,16 @@ def test_convergence_means_stability_and_a_cycle_really_repeats(quadratic):
             )
             assert (earlier.ties.toarray() == ties).all()
             assert run.history.changes.iloc[-1] > 0
-    assert all(seen[pair] for pair in product(["best", "pairwise"], ["converged", "cycle"]))
+    assert seen["best", "converged"] and seen["pairwise", "converged"] and seen["pairwise", "cycle"]
+
+
+def test_best_response_can_cycle():
+    # Of two close friends, one names the third actor if the other does, and the other if not.
+    bonus = np.array([[0, 9, 0], [9, 0, 1.5], [0, 0, 0]])
+    wants = sn.Preferences.from_motives(closure=[1.5, -1, 0])
+    run = sn.form(3, wants, start="empty", pair_bonus=bonus)
+    assert (run.outcome, run.period) == ("cycle", 2)
+    assert "never settles" in run.summary()
 
 
 def test_logit_choice_draws_a_row_with_the_boltzmann_probability():

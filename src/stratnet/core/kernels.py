@@ -20,6 +20,14 @@ def subkernel(function: _F) -> _F:
     return cast(_F, register_jitable(**_OPTIONS)(function))
 
 
+def bare_subkernel(function: _F) -> _F:
+    """Like :func:`subkernel`, for a function that never creates, returns or is returned an array.
+
+    It skips reference counting, which otherwise costs two atomic steps an array at each call.
+    """
+    return cast(_F, register_jitable(_nrt=False, **_OPTIONS)(function))
+
+
 def vector_subkernel(function: _F) -> _F:
-    """Like :func:`subkernel`, but let sums be reordered so that they use vector instructions."""
-    return cast(_F, register_jitable(fastmath={"reassoc", "nsz"}, **_OPTIONS)(function))
+    """Like :func:`bare_subkernel`, but sums may be reordered to use vector instructions."""
+    return cast(_F, register_jitable(_nrt=False, fastmath={"reassoc", "nsz"}, **_OPTIONS)(function))

@@ -7,7 +7,7 @@ import pandas as pd
 
 from stratnet.core.arrays import Bools, Floats, Indices, Ints
 from stratnet.core.errors import InputError
-from stratnet.core.kernels import subkernel
+from stratnet.core.kernels import bare_subkernel, subkernel
 from stratnet.network.network import Network
 
 
@@ -85,7 +85,7 @@ def _caps(network: Network, max_ties: int | str | None) -> Ints:
     return np.broadcast_to(limits, size).copy()
 
 
-@subkernel
+@bare_subkernel
 def find(idx: Indices, start: int, end: int, target: int) -> int:
     """Return where ``target`` stands in the sorted ``idx[start:end]``, or -1."""
     while start < end:
@@ -99,7 +99,7 @@ def find(idx: Indices, start: int, end: int, target: int) -> int:
     return -1
 
 
-@subkernel
+@bare_subkernel
 def may_choose(board: Board, i: int, k: int) -> bool:
     """Whether ``i`` is free to change its tie to ``k``."""
     if i == k or board.group[i] != board.group[k] or not board.answered[i]:
@@ -114,13 +114,13 @@ def both_ways(board: Board, k: int) -> tuple[tuple[Indices, Floats], tuple[Indic
     return (board.out_idx[sent], board.out_w[sent]), (board.in_idx[got], board.in_w[got])
 
 
-@subkernel
+@bare_subkernel
 def degree(board: Board, k: int) -> int:
     """Return how many ties ``k`` sends and receives."""
     return int(board.out_end[k] - board.out_ptr[k] + board.in_end[k] - board.in_ptr[k])
 
 
-@subkernel
+@bare_subkernel
 def count_choices(board: Board, i: int) -> int:
     """Return how many ties ``i`` is free to change."""
     if not board.answered[i]:

@@ -10,8 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from stratnet.core.arrays import Floats
-from stratnet.core.kernels import kernel, subkernel, vector_subkernel
+from stratnet.core.kernels import bare_subkernel, kernel, vector_subkernel
 from stratnet.core.rows import grown, merge, thin
+from stratnet.core.seeds import uniform
 from stratnet.formation.choice import Choice
 
 TOLERANCE = 1e-9
@@ -65,14 +66,14 @@ def build(
     states, promise = np.zeros((1, n + 2)), np.zeros(1)
     nodes, leaders = np.empty((4 * n + 4, ARCS + 2 * levels)), np.empty(n + 1)
     spare, in_use = np.empty(0), np.empty(0)
-    start, count, steps, complete = 0, 1, 8 * len(idx), True
+    start, count, steps, complete = 0, 1, 40 * len(idx), True
     for j in range(n):
         rest, onward = n - j - 1, 0.0
         for p in range(ptr[j], ptr[j + 1]):
             onward += closure * link[p]
             hope[idx[p]] -= closure * link[p] - share[p] if closure > 0 else share[p]
             rebate += min(share[p], 0.0)
-        if count > 32:
+        if count * (rest + _NODE_STEPS) > 8 * (len(idx) - ptr[j + 1]):
             rebate += _balance(choice, closure, j + 1, 2, share, hope)
         nodes = grown(nodes, start + count * (levels + 1))
         size = count * levels * (rest + 2)
@@ -145,7 +146,7 @@ def best_row(diagram: Diagram, targets: int) -> Floats:
     return row
 
 
-@subkernel
+@bare_subkernel
 def _look_back(nodes: Floats, leaves: int, count: int) -> None:
     """Give each node the exact most that a path from it gains."""
     for node in range(leaves, leaves + count):
@@ -158,7 +159,7 @@ def _look_back(nodes: Floats, leaves: int, count: int) -> None:
         nodes[node, AHEAD] = most
 
 
-@subkernel
+@bare_subkernel
 def _balance(
     choice: Choice, closure: float, first: int, sweeps: int, share: Floats, hope: Floats
 ) -> float:
@@ -169,9 +170,13 @@ def _balance(
     these shares. Evening it out tends to the best such bound, which is the roof dual.
     """
     change = 0.0
-    for _ in range(sweeps):
+    for sweep in range(sweeps):
         for k in range(first, len(hope)):
-            for p in range(choice.link_ptr[k], choice.link_ptr[k + 1]):
+            start, end = choice.link_ptr[k], choice.link_ptr[k + 1]
+            # Starting each target's links at another place mixes dense groups far sooner.
+            p = start + int(uniform(np.uint64(sweep * len(hope) + k)) * (end - start))
+            for _ in range(end - start):
+                p = p + 1 if p + 1 < end else start
                 other, worth = choice.link_idx[p], closure * choice.link_w[p]
                 sign = -1.0 if closure > 0 else 1.0
                 wanted = share[p] - (hope[k] + sign * hope[other]) / 2
@@ -193,7 +198,7 @@ def _hoped(states: Floats, s: int, hope: Floats, first: int, pull: float) -> flo
     return total
 
 
-@subkernel
+@bare_subkernel
 def _few(
     states: Floats,
     s: int,

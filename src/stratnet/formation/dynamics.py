@@ -87,14 +87,14 @@ class Formation:
             kind = "Nash" if self.dynamics == "best" else "pairwise-Nash"
             return f"converged in {rounds}: the final network is {kind} stable."
         if self.outcome == "cycle":
-            return f"fell into a cycle that repeats every {count(self.period or 0, 'round')}, and never settles."
+            return f"fell into a cycle of {count(self.period or 0, 'round')}, and never settles."
         if self.outcome == "sampled":
             return (
                 f"ran for {rounds} at noise {self.noise:g}. The final network is one random draw."
             )
         if self.history.changes.iloc[-1]:
             return f"had not settled after {rounds}. More --rounds may settle it."
-        return f"stopped after {rounds}, but a search reached its step limit, so stability is not proven."
+        return f"stopped after {rounds}, but a search hit its step limit: stability is unproven."
 
 
 def form(
@@ -162,8 +162,8 @@ def _checked(dynamics: str, noise: float) -> str:
 def _need_alpha(game: Game) -> None:
     if len(unknown := game.network.labels[np.isnan(game.tastes.alpha) & game.board.answered]):
         raise InputError(
-            f"Pairwise meetings need alpha and delta, which are undefined for {some(sorted(unknown), 3)}, "
-            "whose reciprocity or cycles is 0. Give alpha and delta, or use other dynamics."
+            "Pairwise meetings need alpha and delta, which are undefined where reciprocity or "
+            f"cycles is 0 ({some(sorted(unknown), 3)}). Give them, or use other dynamics."
         )
 
 

@@ -1,4 +1,4 @@
-"""A network, its actors' preferences and the payoff's variants, checked and laid out for kernels."""
+"""A network, its actors' preferences and the payoff's variants, laid out for kernels."""
 
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol, TypedDict
@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 
 from stratnet.core.arrays import Floats, Indices, Ints
 from stratnet.core.errors import InputError
-from stratnet.core.kernels import subkernel
+from stratnet.core.kernels import bare_subkernel
 from stratnet.formation.board import Board, board_of, check_caps, find
 from stratnet.formation.preferences import Preferences
 from stratnet.formation.terms import MOTIVES
@@ -139,7 +139,7 @@ def _pair_bonus(matrix: Any, actors: int, rows: Ints) -> csr_array:
     return bonus
 
 
-@subkernel
+@bare_subkernel
 def bonus(tastes: Tastes, i: int, k: int) -> float:
     """Return what ``i``'s tie to ``k`` gains from the two bonuses."""
     total = tastes.same_bonus if 0 <= tastes.kind[i] == tastes.kind[k] else 0.0
@@ -149,7 +149,7 @@ def bonus(tastes: Tastes, i: int, k: int) -> float:
     return total
 
 
-@subkernel
+@bare_subkernel
 def worth(tastes: Tastes, i: int, k: int, slopes: Floats, row: int) -> float:
     """Return the slope of ``i``'s payoff in its tie to ``k``, which ``slopes[row]`` describes."""
     total = bonus(tastes, i, k) - 1.0
@@ -158,9 +158,9 @@ def worth(tastes: Tastes, i: int, k: int, slopes: Floats, row: int) -> float:
     return total
 
 
-@subkernel
+@bare_subkernel
 def surcharge(tastes: Tastes, ties: int, cap: int, held: bool) -> float:
-    """Return what the variants take off the worth of a tie, for an actor who has ``ties`` in all."""
+    """Return what the variants take off a tie's worth, for an actor who has ``ties`` in all."""
     if held:
         return tastes.quadratic * (2 * ties - 1) - tastes.change
     return tastes.quadratic * (2 * ties + 1) + tastes.change if ties < cap else np.inf

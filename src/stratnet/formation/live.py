@@ -4,12 +4,12 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from stratnet.core.arrays import Floats, Indices, Ints
-from stratnet.core.kernels import kernel, subkernel
+from stratnet.core.kernels import bare_subkernel, kernel
 from stratnet.formation.board import Board
 
 
 class LiveBoard:
-    """Rows lie in a pool. One that outgrows its place moves to the pool's end, at twice the size."""
+    """Rows lie in a pool. One that outgrows its place moves to the end, at twice the size."""
 
     def __init__(self, board: Board) -> None:
         self.board = board
@@ -58,7 +58,7 @@ def _set_ties(board: Board, limits: Ints, i: int, targets: Indices, strengths: F
     return 0
 
 
-@subkernel
+@bare_subkernel
 def _put(
     ptr: Ints,
     idx: Indices,

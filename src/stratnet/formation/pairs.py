@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from stratnet.core.arrays import Floats, Indices, Ints
-from stratnet.core.kernels import kernel, subkernel
+from stratnet.core.kernels import bare_subkernel, kernel, subkernel
 from stratnet.formation.board import Board, may_choose
 from stratnet.formation.diagram import TOLERANCE
 from stratnet.formation.game import Tastes, surcharge, worth
@@ -26,9 +26,10 @@ from stratnet.formation.terms import (
 )
 
 PARTNER, TIE, NEW_TIE, TIE_BACK, NEW_TIE_BACK, GAIN, PARTNER_GAIN, JOINT = range(8)
-"""The columns of a move. ``PARTNER`` is -1 when there is none, and ``JOINT`` is 0 for a lone one."""
+"""The columns of a move. ``PARTNER`` is -1 when there is none; ``JOINT`` is 0 for a lone one."""
 
 _ALPHA, _RECIPROCITY, _CYCLES, _ONE, _TWO, _MUTUAL, _SLOPE, _KIND, _GROUP = range(9)
+_ENOUGH = 100
 _LOW = 2
 """How far after ``_KIND`` and ``_GROUP`` their negatives stand, whose maxima give the low ends."""
 
@@ -38,7 +39,7 @@ _Move: TypeAlias = tuple[float, float, float, float]
 
 
 class Standing(NamedTuple):
-    """What each actor offers a distant partner, and a tree of maxima that rules out whole ranges."""
+    """What each actor offers a distant partner, and a tree of maxima to rule out whole ranges."""
 
     walks: Floats
     order: Ints
@@ -117,7 +118,7 @@ def find_moves(
     return moves
 
 
-@subkernel
+@bare_subkernel
 def _try_partners(
     board: Board,
     tastes: Tastes,
@@ -128,7 +129,7 @@ def _try_partners(
     back: Floats,
     move: Floats,
 ) -> None:
-    """Keep in ``move`` the joint move with the largest total gain."""
+    """Keep in ``move`` the joint move with the largest total gain among those tried."""
     walks, motives = standing.walks, tastes.motives
 
     def side(a: int, b: int, table: Floats, row: int, free: bool) -> _Side:
@@ -140,7 +141,9 @@ def _try_partners(
             return p, r, s, worth(tastes, a, b, table, row) - extra, x, 1.0
         return p, r, s, 0.0, x, x
 
-    for j in partners:
+    for tried, j in enumerate(partners):
+        if tried >= _ENOUGH and move[PARTNER] >= 0:
+            break
         if slopes[j, STRENGTH] + slopes[j, RECIPROCITY] == 2:
             continue
         if board.answered[j] and not np.isnan(tastes.alpha[j]):
@@ -219,7 +222,7 @@ def _gain(side: _Side, sent: float, got_before: float, got: float) -> float:
 
 @subkernel
 def _bargain(a: _Side, b: _Side) -> float:
-    """With ``b``'s tie at 1, return midway between the least that it asks and the most ``a`` gives."""
+    """With ``b``'s tie at 1, return midway between the least it asks and the most ``a`` gives."""
     start, loss = a[4], (1 - b[4]) * b[3]
     rise = b[0] + b[1] + 2 * b[2] * start
     least = (

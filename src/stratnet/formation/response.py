@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from stratnet.core.arrays import Floats, Indices
-from stratnet.core.kernels import kernel, subkernel
+from stratnet.core.kernels import bare_subkernel, kernel, subkernel
 from stratnet.formation.board import Board, both_ways, degree, may_choose
 from stratnet.formation.choice import Choice, choice_of, features
 from stratnet.formation.cut import best_cut
@@ -97,7 +97,7 @@ def _prices(board: Board, tastes: Tastes, i: int, choice: Choice) -> Floats:
 def in_reach(
     board: Board, tastes: Tastes, i: int, around: Neighbourhood, distant: Indices
 ) -> Indices:
-    """Survey ``i``, and list those it may choose who are near, favoured by a bonus or ``distant``."""
+    """Survey ``i``, and list its choices that are near, favoured by a bonus or ``distant``."""
     near, mark, kind = survey(board, i, around), around.mark, tastes.kind[i]
     paired = tastes.bonus_idx[tastes.bonus_ptr[i] : tastes.bonus_ptr[i + 1]]
     alike = tastes.kind_idx[:0]
@@ -164,7 +164,7 @@ def _candidates(
     return listed[:kept], steps
 
 
-@subkernel
+@bare_subkernel
 def best_single(
     board: Board, tastes: Tastes, i: int, slopes: Floats, listed: Indices
 ) -> tuple[int, float, float]:

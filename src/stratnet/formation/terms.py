@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from stratnet.core.arrays import Floats, Indices
-from stratnet.core.kernels import kernel, subkernel
+from stratnet.core.kernels import bare_subkernel, kernel, subkernel
 from stratnet.formation.board import Board, both_ways
 
 MOTIVES = ("reciprocity", "cycles", "closure")
@@ -77,11 +77,11 @@ def survey(board: Board, i: int, around: Neighbourhood) -> Indices:
     return near[:count]
 
 
-@subkernel
+@bare_subkernel
 def survey_back(
     board: Board, i: int, around: Neighbourhood, in_strength: Floats, back: Floats
 ) -> None:
-    """After :func:`survey`, fill the rows of ``back`` with the slopes of each near actor's tie to ``i``.
+    """After :func:`survey`, fill ``back`` with the slopes of each near actor's tie to ``i``.
 
     The caller sets those rows to 0 again.
     """

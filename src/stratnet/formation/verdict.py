@@ -128,7 +128,7 @@ class Stability:
             "a tie received is worth"
         )
         if self.pairwise_nash is None:
-            return f"Pairwise-Nash stability cannot be judged: no single tie pays to change, but {why}."
+            return f"Pairwise-Nash stability cannot be judged: no single change pays, but {why}."
         move = self.pairs.iloc[0]
         own = f"its tie to {move.partner} from {move.tie:.3g} to {move.new_tie:.3g}"
         if pd.isna(move.partner_gain):
@@ -143,8 +143,8 @@ class Stability:
 
     def _first_order(self) -> str:
         if not self.first_order:
-            lone = int(self.pairs.partner_gain.isna().sum())
-            return f"The first-order condition fails: one tie pays to change for {count(lone, 'actor')}."
+            lone = count(int(self.pairs.partner_gain.isna().sum()), "actor")
+            return f"The first-order condition fails: one tie pays to change for {lone}."
         if self.nash is False:
             return "The first-order condition holds: only a change of several ties at once pays."
         return ""

@@ -9,13 +9,13 @@ change in out-degree, and how many deviations make that change. With :math:`e = 
 import numpy as np
 
 from stratnet.core.arrays import Bools, Floats
-from stratnet.core.kernels import kernel, subkernel
+from stratnet.core.kernels import bare_subkernel, kernel
 from stratnet.formation.diagram import TOLERANCE
 
 COUNT = 4
 
 
-@subkernel
+@bare_subkernel
 def gain_of(rows: Floats, r: int, theta: Floats) -> float:
     """Return what deviation ``r`` gains."""
     return float(rows[r, 0] * theta[0] + rows[r, 1] * theta[1] + rows[r, 2] * theta[2] + rows[r, 3])
@@ -67,7 +67,7 @@ def minimise(rows: Floats, bounds: Floats, theta: Floats) -> None:
             return
 
 
-@subkernel
+@bare_subkernel
 def _newton_step(rows: Floats, theta: Floats, free: Bools, factor: Floats, step: Floats) -> None:
     """Fit the gaining rows by least squares in the free coordinates.
 
@@ -101,7 +101,7 @@ def _newton_step(rows: Floats, theta: Floats, free: Bools, factor: Floats, step:
             step[j] -= factor[j, k] * step[k]
 
 
-@subkernel
+@bare_subkernel
 def _line_search(rows: Floats, theta: Floats, step: Floats, reach: float) -> float:
     """Return how far along ``step``, up to ``reach``, the loss keeps falling."""
     low, high, at = 0.0, reach, reach

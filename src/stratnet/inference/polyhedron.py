@@ -10,7 +10,7 @@ a vertex :math:`(\theta, 1)` or a ray :math:`(d, 0)`, and a *plane* :math:`p` ad
 import numpy as np
 
 from stratnet.core.arrays import Floats
-from stratnet.core.kernels import kernel, subkernel
+from stratnet.core.kernels import bare_subkernel, kernel, subkernel
 from stratnet.core.rows import grown
 from stratnet.inference.loss import gain_of
 
@@ -112,7 +112,7 @@ def _cut(corners: Floats, count: int, planes: Floats, new: int) -> tuple[Floats,
     return kept, size
 
 
-@subkernel
+@bare_subkernel
 def _dot(left: Floats, a: int, right: Floats, b: int) -> float:
     total = 0.0
     for j in range(4):
@@ -120,7 +120,7 @@ def _dot(left: Floats, a: int, right: Floats, b: int) -> float:
     return total
 
 
-@subkernel
+@bare_subkernel
 def _normalise(table: Floats, r: int) -> None:
     scale = max(max(abs(table[r, 0]), abs(table[r, 1])), max(abs(table[r, 2]), abs(table[r, 3])))
     for j in range(4):

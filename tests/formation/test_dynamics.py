@@ -13,7 +13,9 @@ import stratnet as sn
 
 
 def mixed(rng, actors):
-    return rng.uniform([[0], [-0.8], [0.5], [0]], [[3], [0.6], [1.5], [0.7]], (4, actors))
+    return rng.uniform(
+        [[0], [-0.8], [0.5], [0]], [[rng.uniform(0, 3)], [0.6], [1.5], [0.7]], (4, actors)
+    )
 
 
 @pytest.mark.parametrize("quadratic", [0, 0.1])

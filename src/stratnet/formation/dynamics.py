@@ -44,6 +44,7 @@ class Formation:
     history: pd.DataFrame
     """By round, from 0: ``ties``, ``changes``, ``reciprocity`` (the share of ties returned) and
     ``mean_payoff`` (the part that actors control, in units of the cost of a tie)."""
+    preferences: Preferences
     variants: Variants
     seed: int
 
@@ -63,14 +64,15 @@ class Formation:
             f"{int(last.ties):,}"
             + (f", of which {last.reciprocity:.0%} are returned." if last.ties else "."),
         ]
+        linear = self.variants.get("max_ties") is None and not self.variants.get("quadratic_cost")
         if not first.ties and not last.ties and self.dynamics == "best":
             sentences.append(
                 "Nobody gains from the first tie alone, so an empty start stays empty."
             )
-        elif not 0 < last.ties < len(self.network) * (len(self.network) - 1) / 2:
+        elif linear and not 0 < last.ties < len(self.network) * (len(self.network) - 1) / 2:
             sentences.append(
-                "With a linear cost, networks tend to end empty or very dense. A higher taste with "
-                "--max-ties or --quadratic-cost gives degrees between."
+                "With a linear cost, networks tend to end empty or very dense. Stronger tastes, with "
+                "--max-ties or --quadratic-cost, give degrees in between."
             )
         return sentences
 
@@ -144,7 +146,9 @@ def form(
     before, back = net.take(np.flatnonzero(stays)), np.argsort(order)
     ties = turns.live.ties()[back][:, back].sorted_indices()
     after = replace(before, ties=ties, origin=Origin("formed network"))
-    return Formation(before, after, kind, noise, outcome, period, history, variants, seed)
+    return Formation(
+        before, after, kind, noise, outcome, period, history, game.preferences, variants, seed
+    )
 
 
 def _checked(dynamics: str, noise: float) -> str:

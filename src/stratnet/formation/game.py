@@ -67,6 +67,7 @@ class Game:
     board: Board
     tastes: Tastes
     gamma: Floats
+    preferences: Preferences
 
 
 def game_of(
@@ -94,7 +95,7 @@ def game_of(
             "With a cap, a quadratic cost or a cost of change, ties must be 0 or 1, but this "
             "network has weaker ones. Use --weights binary or --threshold."
         )
-    return Game(net, board, tastes, wants.gamma.fillna(1.0).to_numpy())
+    return Game(net, board, tastes, wants.gamma.fillna(1.0).to_numpy(), preferences)
 
 
 def _tastes(net: Network, wants: pd.DataFrame, variants: Variants, bonus: csr_array) -> Tastes:

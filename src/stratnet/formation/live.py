@@ -1,5 +1,7 @@
 """A board whose ties change."""
 
+from typing import Any
+
 import numpy as np
 from scipy.sparse import csr_array
 
@@ -27,7 +29,8 @@ class LiveBoard:
         return csr_array((w, idx, ptr), shape=(size, size)).sorted_indices()
 
     def _pack(self, spare: int) -> None:
-        old, fields, limits = self.board, {}, []
+        old, limits = self.board, []
+        fields: dict[str, Any] = {}
         for way, rows in (("out", (*old[:3], old.out_end)), ("in", (*old[3:6], old.in_end))):
             ptr, idx, w = _packed(*rows)
             room = (0, spare + 3 * len(idx) + 8 * len(ptr))

@@ -52,6 +52,14 @@ class Preferences:
     def _set(self, **values: PerActor) -> None:
         object.__setattr__(self, "given", {name: _checked(name, v) for name, v in values.items()})
 
+    def __str__(self) -> str:
+        """Return each value, or its span where actors differ."""
+        spans = {name: (np.min(value), np.max(value)) for name, value in self.given.items()}
+        return ", ".join(
+            f"{name} {low:.4g}" + (f" to {high:.4g}" if high > low else "")
+            for name, (low, high) in spans.items()
+        )
+
     def to_frame(
         self, actors: Sequence[str] | pd.Index[str], needed: Bools | None = None
     ) -> pd.DataFrame:

@@ -14,7 +14,7 @@ from stratnet.formation.preferences import Preferences
 from stratnet.formation.terms import MOTIVES
 
 _WEIGHTS = ("alpha", "beta", "gamma", "delta")
-_IDS = ("actor", "id", "name", "label", "node")
+ID_HEADERS = ("actor", "id", "name", "label", "node")
 _LAYOUT = "Head the columns actor, alpha, beta, gamma, delta, or give an actors.csv from infer."
 
 
@@ -50,7 +50,7 @@ def _columns(cells: pd.DataFrame) -> pd.DataFrame:
     start = int(top.isin([*_WEIGHTS, *MOTIVES]).sum(axis=1).to_numpy().argmax())
     names, rows = top.iloc[start].tolist(), cells.iloc[start + 1 :].fillna("")
     wanted = max(_WEIGHTS, MOTIVES, key=lambda kind: len({*kind} & {*names}) / len(kind))
-    key = next((name for name in (*_IDS, "") if name in names), "actor")
+    key = next((name for name in (*ID_HEADERS, "") if name in names), "actor")
     if missing := [name for name in (key, *wanted) if name not in names]:
         raise InputError(f"There is no column for {some(missing)}. {_LAYOUT}")
     if {*_WEIGHTS, *MOTIVES} <= {*names}:

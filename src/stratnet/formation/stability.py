@@ -62,7 +62,7 @@ def stability(
     else:
         _search(game, actors, max_steps / 2, responses, progress)
         if not any(response.gain for response in responses.values()):
-            again = np.array([i for i in actors if not responses[i].proven], np.int64)
+            again = np.array([i for i in actors.tolist() if not responses[i].proven], np.int64)
             _search(game, again, max_steps / 2, responses, progress)
     return Stability.of(
         net, game, _frame(game, responses).loc[net.labels], _pairs(game, moves), variants
@@ -94,7 +94,7 @@ def best_response(
 def distant_actors(game: Game) -> Indices:
     """Return those with enough ties to be worth choosing for closure alone."""
     tastes, ties = game.tastes, game.network.ties
-    links = ties.sum(axis=0) + ties.sum(axis=1)
+    links: Floats = ties.sum(axis=0) + ties.sum(axis=1)
     pays = tastes.motives[:, CLOSURE].max() * links + max(tastes.same_bonus, 0) > 1
     return np.flatnonzero(pays).astype(np.int32)
 
@@ -163,6 +163,5 @@ def _pairs(game: Game, moves: Floats) -> pd.DataFrame:
             * game.gamma[partner],
         }
     )
-    return table[(partner >= 0) & ~repeated].sort_values(
-        "gain", ascending=False, kind="stable", ignore_index=True
-    )
+    listed: pd.DataFrame = table[(partner >= 0) & ~repeated]
+    return listed.sort_values("gain", ascending=False, kind="stable", ignore_index=True)

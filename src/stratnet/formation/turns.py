@@ -31,6 +31,7 @@ class Turns:
         by_group = np.argsort(group, kind="stable").astype(np.int32)
         self._peers = np.split(by_group, game.board.group_size.cumsum())
         self._standing: pairs.Standing | None = None
+        self._ranked: Ints | None = None
         self.start_round(0)
 
     def start_round(self, number: int) -> None:

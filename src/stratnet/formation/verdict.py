@@ -10,6 +10,7 @@ import pandas as pd
 
 from stratnet.core.prose import count, some
 from stratnet.formation.game import Game, Variants
+from stratnet.formation.preferences import Preferences
 from stratnet.network.network import Network
 
 
@@ -27,6 +28,7 @@ class Stability:
     actor moves alone."""
     undetermined: tuple[str, ...]
     """The actors whose motives leave alpha and delta undefined."""
+    preferences: Preferences
     variants: Variants
     _actors: pd.DataFrame
 
@@ -53,6 +55,7 @@ class Stability:
             first_order=not pairs.partner_gain.hasnans,
             pairs=pairs,
             undetermined=tuple(sorted(game.network.labels[undefined])),
+            preferences=game.preferences,
             variants=variants,
             _actors=actors.rename_axis("actor"),
         )

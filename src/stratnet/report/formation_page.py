@@ -45,7 +45,12 @@ def page(formed: Formation) -> Page:
         "Summary": [Findings(formed.findings()), PERSON_NOTICE],
         **run_sections(formed),
         "The start": what_was_read(formed.start) if observed else [],
-        "Method": [Text(method), *variants_used(formed.variants), Text(PAPER, "aside")],
+        "Method": [
+            Text(method),
+            Text(f"Preferences: {formed.preferences}."),
+            *variants_used(formed.variants),
+            Text(PAPER, "aside"),
+        ],
     }
     size = f"{len(formed.network):,} actors and, at the end, {formed.network.ties.nnz:,} ties"
     return Page("The network that forms", size, sections)

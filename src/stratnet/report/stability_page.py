@@ -54,7 +54,12 @@ def page(verdict: Stability) -> Page:
         "Actors": _actors(verdict, frame[frame["content"].isin([False])]),
         "Pairs": _pairs(verdict.pairs),
         "What was read": what_was_read(net),
-        "Method": [Text(_METHOD), *variants_used(verdict.variants), Text(PAPER, "aside")],
+        "Method": [
+            Text(_METHOD),
+            Text(f"Preferences: {verdict.preferences}."),
+            *variants_used(verdict.variants),
+            Text(PAPER, "aside"),
+        ],
     }
     size = f"{len(net):,} actors and {net.ties.nnz:,} ties"
     return Page("Is the network stable?", f"{net.origin.name} · {size}", sections)

@@ -10,7 +10,7 @@ from stratnet.core.errors import InputError
 from stratnet.core.tables import BLANKS, NUMBER, drop_titles, from_row, read_text, split_cells
 from stratnet.network.building import Source
 
-_IDS = ("id", "actor", "name", "label", "node")
+ID_HEADERS = ("id", "actor", "name", "label", "node")
 _NO_ACTOR = r"(?i)(grand )?total:?|```"
 
 
@@ -26,7 +26,7 @@ def read_actors(path: Path, source: Source) -> pd.DataFrame:
     cells = _below_titles(cells).fillna("")
     key = _id_column(cells, source)
     bare = not source.labelled and cells.shape[1] == 1 and len(cells) == len(known)
-    if cells.iloc[0, key] in known or (bare and str(cells.iloc[0, 0]).lower() not in _IDS):
+    if cells.iloc[0, key] in known or (bare and str(cells.iloc[0, 0]).lower() not in ID_HEADERS):
         names = [""] * cells.shape[1]
     else:
         names, cells = cells.iloc[0].tolist(), cells.iloc[1:]
@@ -45,7 +45,7 @@ def read_actors(path: Path, source: Source) -> pd.DataFrame:
 
 def _below_titles(cells: pd.DataFrame) -> pd.DataFrame:
     for k, row in enumerate(cells.head(6).fillna("").to_numpy().tolist()):
-        if any(cell.lower() in _IDS for cell in row):
+        if any(cell.lower() in ID_HEADERS for cell in row):
             return from_row(cells, k)
     return drop_titles(cells)
 

@@ -11,7 +11,7 @@ from stratnet.core.tables import read_text, split_cells
 from stratnet.network.building import Layer, Source, build, roster
 from stratnet.network.convert import with_actors
 from stratnet.network.network import Network, Origin
-from stratnet.network.readers.actors import _IDS, read_actors
+from stratnet.network.readers.actors import ID_HEADERS, read_actors
 
 
 def read_roster(path: Path) -> Network:
@@ -20,7 +20,7 @@ def read_roster(path: Path) -> Network:
     With no ties to match ids against, only its name can tell a header from the first actor.
     """
     first = split_cells(read_text(path), spaces=False)[0].head(6)
-    if not first.str.lower().isin(_IDS).any():
+    if not first.str.lower().isin(ID_HEADERS).any():
         raise InputError(
             f"{path}: {first[0]!r} could be a header or an actor. "
             "Put the labels in the first column, and head it 'actor'."

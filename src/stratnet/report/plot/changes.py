@@ -17,7 +17,7 @@ from stratnet.core.arrays import Floats
 from stratnet.network.network import Network
 from stratnet.report.deviations import tie_by_tie
 from stratnet.report.plot import canvas
-from stratnet.report.plot.graph import _arrows, _name_actors, _stage
+from stratnet.report.plot.graph import name_actors, stage
 
 if TYPE_CHECKING:
     from stratnet.formation.verdict import Stability
@@ -74,7 +74,7 @@ def _draw(
     changes: int,
 ) -> Figure:
     """Draw actors by kind and arrows by colour, over the network's own ties in faint lines."""
-    ax, xy, size = _stage(ax, net.ties)
+    ax, xy, size = stage(ax, net.ties)
     entries: list[Artist] = []
     for label, (chosen, marker, colour) in kinds.items():
         if chosen.any():
@@ -88,13 +88,13 @@ def _draw(
         if len(ties):
             i, j = (net.labels.get_indexer(pd.Index(ties[end])) for end in ("source", "target"))
             shares = csr_array((ties["share"].to_numpy(float), (i, j)), shape=net.ties.shape)
-            _arrows(ax, xy, shares, max(size, 10), colour, aside=2 if colour == LOST else -2)
+            arrows(ax, xy, shares, max(size, 10), colour, aside=2 if colour == LOST else -2)
             entries.append(canvas.sample(label, linestyle="-", color=colour, marker=">", ms=4))
     if changes > MOST_ARROWS:
         entries.append(canvas.sample(f"({MOST_ARROWS} of {changes:,} drawn)"))
     canvas.add_key(ax, entries)
     senders = [label for ties, _ in arrows.values() for label in ties["source"]]
-    _name_actors(ax, xy, pd.Series(net.labels.isin(senders), net.labels), size)
+    name_actors(ax, xy, pd.Series(net.labels.isin(senders), net.labels), size)
     return canvas.figure_of(ax)
 
 

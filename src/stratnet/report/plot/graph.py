@@ -37,7 +37,7 @@ def network(source: Fit | NetworkLike, *, ax: Axes | None = None) -> Figure:
     """
     fitted = isinstance(getattr(source, "network", None), Network)
     net = source.network if fitted else as_network(source)
-    ax, xy, size = _stage(ax, net.ties)
+    ax, xy, size = stage(ax, net.ties)
     if fitted:
         actors = canvas.standing(source.to_frame().reindex(net.labels))
         entries = canvas.mark_actors(ax, xy, actors, size)
@@ -45,7 +45,7 @@ def network(source: Fit | NetworkLike, *, ax: Axes | None = None) -> Figure:
     else:
         entries, notable = [], _mark_plain(ax, xy, net, size)
     canvas.add_key(ax, entries + _draw_ties(ax, xy, net.ties, size))
-    _name_actors(ax, xy, notable, size)
+    name_actors(ax, xy, notable, size)
     return canvas.figure_of(ax)
 
 
@@ -55,17 +55,17 @@ def layers(networks: Mapping[str, NetworkLike], *, ax: Axes | None = None) -> Fi
     if len({tuple(net.labels) for net in nets.values()}) != 1:
         raise InputError("Give one or more layers with the same actors in the same order.")
     first, *others = nets.values()
-    ax, xy, size = _stage(ax, sum((net.ties for net in others), first.ties))
+    ax, xy, size = stage(ax, sum((net.ties for net in others), first.ties))
     entries = []
     for place, ((name, net), colour) in enumerate(zip(nets.items(), cycle(canvas.PALETTE))):
-        _arrows(ax, xy, net.ties, size, colour, aside=4 * (place - (len(nets) - 1) / 2))
+        arrows(ax, xy, net.ties, size, colour, aside=4 * (place - (len(nets) - 1) / 2))
         entries.append(canvas.sample(shorten(str(name)), linestyle="-", color=colour))
     canvas.add_key(ax, entries)
-    _name_actors(ax, xy, _mark_plain(ax, xy, first, size), size)
+    name_actors(ax, xy, _mark_plain(ax, xy, first, size), size)
     return canvas.figure_of(ax)
 
 
-def _stage(ax: Axes | None, ties: csr_array[np.float64]) -> tuple[Axes, Floats, float]:
+def stage(ax: Axes | None, ties: csr_array[np.float64]) -> tuple[Axes, Floats, float]:
     """Return the axes, the actors' places and the size of their marks."""
     if (n := ties.shape[0]) > MOST_ACTORS:
         raise LimitError(
@@ -99,13 +99,13 @@ def _draw_ties(ax: Axes, xy: Floats, ties: csr_array[np.float64], size: float) -
         ax.add_collection(lines, autolim=False)
         entries.append(canvas.sample("tie both ways", linestyle="-", color=canvas.GREY))
     if returned.nnz < ties.nnz:
-        _arrows(ax, xy, ties - returned, size, "#b4bdc7")
+        arrows(ax, xy, ties - returned, size, "#b4bdc7")
         arrow = {"marker": ">", "ms": 4, "lw": 0.8}
         entries.append(canvas.sample("tie one way", linestyle="-", color="#b4bdc7", **arrow))
     return entries
 
 
-def _arrows(
+def arrows(
     ax: Axes, xy: Floats, ties: csr_array[np.float64], size: float, colour: str, aside: float = 0
 ) -> None:
     """Draw ties as arrows that stop short of the marks, shifted sideways by ``aside`` points."""
@@ -140,7 +140,7 @@ def _shades(colour: str, strengths: Floats) -> Floats:
     return shades
 
 
-def _name_actors(ax: Axes, xy: Floats, notable: pd.Series[bool], size: float) -> None:
+def name_actors(ax: Axes, xy: Floats, notable: pd.Series[bool], size: float) -> None:
     rows = np.argsort(~notable.to_numpy(), kind="stable")
     if len(rows) > _MOST_NAMES:
         rows = rows[: min(int(notable.sum()), 30)]

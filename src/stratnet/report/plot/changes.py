@@ -17,7 +17,7 @@ from stratnet.core.arrays import Floats
 from stratnet.network.network import Network
 from stratnet.report.deviations import tie_by_tie
 from stratnet.report.plot import canvas
-from stratnet.report.plot.graph import name_actors, stage
+from stratnet.report.plot.graph import draw_ties, name_actors, stage
 
 if TYPE_CHECKING:
     from stratnet.formation.verdict import Stability
@@ -88,7 +88,7 @@ def _draw(
         if len(ties):
             i, j = (net.labels.get_indexer(pd.Index(ties[end])) for end in ("source", "target"))
             shares = csr_array((ties["share"].to_numpy(float), (i, j)), shape=net.ties.shape)
-            arrows(ax, xy, shares, max(size, 10), colour, aside=2 if colour == LOST else -2)
+            draw_ties(ax, xy, shares, max(size, 10), colour, aside=2 if colour == LOST else -2)
             entries.append(canvas.sample(label, linestyle="-", color=colour, marker=">", ms=4))
     if changes > MOST_ARROWS:
         entries.append(canvas.sample(f"({MOST_ARROWS} of {changes:,} drawn)"))

@@ -58,7 +58,7 @@ def layers(networks: Mapping[str, NetworkLike], *, ax: Axes | None = None) -> Fi
     ax, xy, size = stage(ax, sum((net.ties for net in others), first.ties))
     entries = []
     for place, ((name, net), colour) in enumerate(zip(nets.items(), cycle(canvas.PALETTE))):
-        arrows(ax, xy, net.ties, size, colour, aside=4 * (place - (len(nets) - 1) / 2))
+        draw_ties(ax, xy, net.ties, size, colour, aside=4 * (place - (len(nets) - 1) / 2))
         entries.append(canvas.sample(shorten(str(name)), linestyle="-", color=colour))
     canvas.add_key(ax, entries)
     name_actors(ax, xy, _mark_plain(ax, xy, first, size), size)
@@ -99,13 +99,13 @@ def _draw_ties(ax: Axes, xy: Floats, ties: csr_array[np.float64], size: float) -
         ax.add_collection(lines, autolim=False)
         entries.append(canvas.sample("tie both ways", linestyle="-", color=canvas.GREY))
     if returned.nnz < ties.nnz:
-        arrows(ax, xy, ties - returned, size, "#b4bdc7")
+        draw_ties(ax, xy, ties - returned, size, "#b4bdc7")
         arrow = {"marker": ">", "ms": 4, "lw": 0.8}
         entries.append(canvas.sample("tie one way", linestyle="-", color="#b4bdc7", **arrow))
     return entries
 
 
-def arrows(
+def draw_ties(
     ax: Axes, xy: Floats, ties: csr_array[np.float64], size: float, colour: str, aside: float = 0
 ) -> None:
     """Draw ties as arrows that stop short of the marks, shifted sideways by ``aside`` points."""

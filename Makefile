@@ -7,7 +7,7 @@ demo: .venv/installed .venv/kernels
 	$(BIN)/stratnet infer dataset:sampson -o out/demo
 
 test: .venv/installed-dev .venv/kernels lint
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

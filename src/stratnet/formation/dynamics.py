@@ -71,8 +71,8 @@ class Formation:
             )
         elif linear and not 0 < last.ties < len(self.network) * (len(self.network) - 1) / 2:
             sentences.append(
-                "With a linear cost, networks tend to end empty or very dense. Stronger tastes, with "
-                "--max-ties or --quadratic-cost, give degrees in between."
+                "With a linear cost, networks tend to end empty or very dense. Stronger tastes, "
+                "with --max-ties or --quadratic-cost, give degrees in between."
             )
         return sentences
 

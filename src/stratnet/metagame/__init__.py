@@ -1,0 +1,1 @@
+"""How strategies spread among players who learn from their results and their peers."""

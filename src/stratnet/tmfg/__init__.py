@@ -1,0 +1,1 @@
+"""The Triangulated Maximally Filtered Graph."""

@@ -20,6 +20,7 @@ _PAGES = {
     "stratnet.scenarios.result.WhatIf": "what_if_page",
     "stratnet.formation.phases.Phases": "phases_page",
     "stratnet.inference.fit.Fit": "fit_page",
+    "stratnet.metagame.simulation.Simulation": "simulation_page",
     "stratnet.studies.study.Study": "study_page",
 }
 """The module whose ``page(result)`` lays out each type. By name, so that only that one loads."""

@@ -10,20 +10,42 @@ from stratnet.report.plot.graph import layers, network
 from stratnet.report.plot.phase_diagram import phases, regions
 from stratnet.report.plot.plane import preferences
 from stratnet.report.plot.runs import agreement, degrees, gains, history, totals
+from stratnet.report.plot.simulation import (
+    clusters,
+    diversity,
+    matchups,
+    mixing,
+    ndcg,
+    peer_weight,
+    performance,
+    skill,
+    trust,
+    usage,
+)
 
 __all__ = [
     "agreement",
+    "clusters",
     "degrees",
+    "diversity",
     "gains",
     "history",
     "layers",
     "leanings",
+    "matchups",
+    "mixing",
+    "ndcg",
     "network",
+    "peer_weight",
+    "performance",
     "phases",
     "preferences",
     "regions",
+    "skill",
     "stability",
     "totals",
     "triads",
+    "trust",
+    "usage",
     "what_if",
 ]

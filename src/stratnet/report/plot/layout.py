@@ -54,3 +54,17 @@ def _classical_scaling(d: Floats) -> Floats:
     angles = 1 + 2.4 * np.arange(len(d))
     nudge = 0.05 * np.column_stack([np.cos(angles), np.sin(angles)])
     return np.asarray(vectors[:, [-1, -2]] * np.sqrt(np.abs(values[[-1, -2]]) / 2) + nudge)
+
+
+def pivot_positions(ties: csr_array[np.float64], pivots: int = 30) -> Floats:
+    """Place a large network by its path lengths to a few far-flung actors, in linear time."""
+    links, rows, nearest = (ties + ties.T).tocsr(), [], np.full(ties.shape[0], np.inf)
+    for _ in range(pivots):
+        pivot = int(np.where(np.diff(links.indptr) > 0, nearest, -1).argmax())
+        rows.append(np.asarray(shortest_path(links, "D", unweighted=True, indices=pivot)))
+        nearest = np.minimum(nearest, rows[-1])
+    d = np.array(rows).T
+    squares = np.minimum(d, d[np.isfinite(d)].max() + 1) ** 1.5
+    squares -= squares.mean(axis=0)
+    squares -= squares.mean(axis=1, keepdims=True)
+    return np.asarray(np.linalg.svd(squares, full_matrices=False)[0][:, :2])

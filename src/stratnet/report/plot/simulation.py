@@ -1,0 +1,197 @@
+"""Figures of a simulation. None grows with the number of agents or rounds."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from stratnet.core.arrays import Floats
+from stratnet.core.errors import LimitError
+from stratnet.metagame.metrics import outcomes
+from stratnet.metagame.metrics.clusters import spread_rows
+from stratnet.metagame.metrics.modes import histogram
+from stratnet.report.plot import canvas
+from stratnet.report.plot.labels import shorten
+from stratnet.report.plot.layout import pivot_positions, positions
+
+if TYPE_CHECKING:
+    from stratnet.metagame.simulation import Simulation
+
+MOST_MARKS, MOST_DRAWN = 2500, 5000
+_MOST_STEPS, _MOST_PATCHES, _BANDS = 400, 40, 10
+_PERFORMANCE = "Performance: (wins - losses) / games"
+
+
+def performance(run: Simulation, *, ax: Axes | None = None) -> Figure:
+    """Draw the distribution of performance, in bins that hold equally many possible values."""
+    ax = canvas.axes(ax, 3.4)
+    counts, width = histogram(run.total_wins, 48)
+    edges = run.total_wins.min() - 0.5 + width * np.arange(len(counts) + 1)
+    shares = counts / counts.sum()
+    ax.stairs(shares, 2 * edges / len(run.usage) - 1, fill=True, color=canvas.PALETTE[1])
+    ax.yaxis.set_major_formatter(PercentFormatter(1))
+    return _named(ax, _PERFORMANCE, "Share of agents")
+
+
+def skill(run: Simulation, *, ax: Axes | None = None) -> Figure:
+    """Draw performance against skill, coloured by peer weight."""
+    return _against(run, ax, (run.skill, "Skill"), (run.peer_weight, "Peer weight"))
+
+
+def peer_weight(run: Simulation, *, ax: Axes | None = None) -> Figure:
+    """Draw performance against peer weight, coloured by skill."""
+    return _against(run, ax, (run.peer_weight, "Peer weight"), (run.skill, "Skill"))
+
+
+def ndcg(run: Simulation, *, ax: Axes | None = None) -> Figure:
+    """Draw how well agents rank the strategies, beside what a random ranking scores."""
+    ax, measures = canvas.axes(ax, 3.4), run.metrics()
+    if np.isnan(measures["ndcg"]):
+        ax.text(0.5, 0.5, "All strategies are equally strong.", ha="center")
+    else:
+        scores = run.ndcg.clip(0, 1)
+        counts, edges = np.histogram(scores, 40, (min(scores.min(), 0.9), 1))
+        ax.stairs(counts / len(scores), edges, fill=True, color=canvas.PALETTE[5])
+        chance = ax.axvline(measures["ndcg_chance"], color=canvas.PALETTE[0], ls="--")
+        chance.set_label("a random ranking")
+        mean = ax.axvline(measures["ndcg"], color=canvas.INK, label="the agents' mean")
+        canvas.add_key(ax, [mean, chance])
+    ax.yaxis.set_major_formatter(PercentFormatter(1))
+    return _named(ax, "Quality of an agent's ranking (NDCG)", "Share of agents")
+
+
+def usage(run: Simulation, *, ax: Axes | None = None) -> Figure:
+    """Draw the shares of the six leading strategies, and of the rest together, by round."""
+    ax = canvas.axes(ax, 4.0)
+    rounds, shares = _by_round(run)
+    order = np.argsort(-run.usage.sum(axis=0), kind="stable")
+    style: dict[str, Any] = {"marker": "o" if len(rounds) < 20 else "", "ms": 3}
+    lines = []
+    for s, colour in zip(order, canvas.PALETTE, strict=False):
+        name = f"strategy {shorten(run.strategies[s])}"
+        lines += ax.plot(rounds, shares[:, s], color=colour, label=name, **style)
+    if len(rest := order[len(lines) :]):
+        others = shares[:, rest].sum(axis=1)
+        lines += ax.plot(rounds, others, "--", color=canvas.GREY, label="all others", **style)
+    if len(run.patch_rounds) <= _MOST_PATCHES:
+        marks = [ax.axvline(at, c=canvas.FAINT, zorder=0, label="patch") for at in run.patch_rounds]
+        lines += marks[:1]
+    canvas.add_key(ax, lines)
+    ax.yaxis.set_major_formatter(PercentFormatter(1))
+    return _over_rounds(ax, "Share of agents")
+
+
+def diversity(run: Simulation, *, ax: Axes | None = None) -> Figure:
+    """Draw the effective number of strategies in play, by round."""
+    ax = canvas.axes(ax, 3.2)
+    rounds, shares = _by_round(run)
+    marker = "o" if len(rounds) < 20 else ""
+    ax.plot(rounds, [outcomes.diversity(row) for row in shares], c=canvas.INK, marker=marker, ms=3)
+    return _over_rounds(ax, "Effective strategies")
+
+
+def clusters(run: Simulation, *, ax: Axes | None = None) -> Figure:
+    """Draw agents by their first two principal components, coloured by performance."""
+    ax, found = canvas.axes(ax, 4.6), run.embedding
+    _dots(ax, found.xy, run.performance[found.rows], "Performance")
+    if found.valley.clear:
+        centres = np.array([found.xy[side].mean(axis=0) for side in (found.side, ~found.side)])
+        style: dict[str, Any] = {"mfc": canvas.PALETTE[0], "mec": "white", "ms": 11, "zorder": 4}
+        canvas.add_key(ax, ax.plot(*centres.T, "X", label="centre of a cluster", **style))
+    return _named(ax, "First component", "Second component")
+
+
+def trust(run: Simulation, *, ax: Axes | None = None) -> Figure:
+    """Draw the trust graph, coloured by performance. Past 5,000 agents it is refused."""
+    if (size := len(run.agents)) > MOST_DRAWN:
+        raise LimitError(
+            f"A drawing of {size:,} agents would be unreadable; the limit is {MOST_DRAWN:,}. "
+            "Use plot.mixing."
+        )
+    ax, ties = canvas.axes(ax, 5.0, framed=False), run.trust.ties
+    xy = positions(ties) if size <= 300 else pivot_positions(ties)
+    pairs = (ties + ties.T).tocoo()
+    ends = np.column_stack([pairs.row, pairs.col])[pairs.row < pairs.col]
+    ends = ends[:: len(ends) // (4 * MOST_DRAWN) + 1]
+    lines = LineCollection(list(xy[ends]), colors=canvas.FAINT, linewidths=0.6)
+    lines.set_rasterized(len(ends) > 300)
+    ax.add_collection(lines)
+    _dots(ax, xy, run.performance, "Performance")
+    return canvas.figure_of(ax)
+
+
+def mixing(run: Simulation, *, ax: Axes | None = None) -> Figure:
+    """Draw where trust goes, by the performance of those who give and receive it."""
+    ax, pairs = canvas.axes(ax, 4.6), run.influence.tocoo()
+    band = ((run.performance + 1) * _BANDS).astype(np.int32).clip(0, 2 * _BANDS - 1)
+    side = 2 * _BANDS
+    grid = np.bincount(band[pairs.col] * side + band[pairs.row], pairs.data, side**2)
+    percent = (100 * grid / (grid.sum() or 1)).reshape(side, side)
+    image = ax.imshow(percent, "Blues", vmin=0, origin="lower", extent=(-1, 1, -1, 1))
+    _scale(ax, image, "Share of all trust (%)")
+    return _named(ax, "Performance of the agent who trusts", "Performance of the peer")
+
+
+def matchups(run: Simulation, *, ax: Axes | None = None) -> Figure:
+    """Draw the last matchups, with the strongest strategy first."""
+    ax = canvas.axes(ax, 5.0)
+    order = np.argsort(-run.matchups.mean(axis=1), kind="stable")
+    order = order[:: -(-len(order) // _MOST_STEPS)]
+    image = ax.imshow(run.matchups[np.ix_(order, order)], "RdBu", vmin=0, vmax=1)
+    image.set_interpolation("none")
+    ticks = np.arange(0, len(order), -(-len(order) // 25))
+    names = [shorten(name) for name in run.strategies[order[ticks]]]
+    ax.set_xticks(ticks, names, rotation=90, parse_math=False)
+    ax.set_yticks(ticks, names, parse_math=False)
+    _scale(ax, image, "Chance that the row wins")
+    return _named(ax, "Opposing strategy", "Strategy, strongest first")
+
+
+def _against(
+    run: Simulation, ax: Axes | None, across: tuple[Floats, str], colour: tuple[Floats, str]
+) -> Figure:
+    ax, x = canvas.axes(ax, 4.2), across[0]
+    rows = spread_rows(run.performance, run.skill, MOST_MARKS)
+    _dots(ax, np.column_stack([x[rows], run.performance[rows]]), colour[0][rows], colour[1])
+    band = (x * _BANDS).astype(np.int64).clip(0, _BANDS - 1)
+    sizes = np.bincount(band)
+    means = (np.bincount(band, each)[sizes > 0] / sizes[sizes > 0] for each in (x, run.performance))
+    canvas.add_key(ax, ax.plot(*means, "o-", c=canvas.PALETTE[0], zorder=4, label="mean"))
+    ax.set_xlim(-0.02, 1.02)
+    return _named(ax, across[1], "Performance")
+
+
+def _dots(ax: Axes, xy: Floats, values: Floats, name: str) -> None:
+    size = float(np.clip(9000 / len(xy), 7, 60))
+    dots = ax.scatter(xy[:, 0], xy[:, 1], size, values, lw=0, zorder=3, rasterized=len(xy) > 300)
+    if np.ptp(values):
+        _scale(ax, dots, name)
+
+
+def _scale(ax: Axes, coloured: Any, name: str) -> None:
+    bar = ax.figure.colorbar(coloured, ax=ax, label=name, fraction=0.13, pad=0.03, aspect=25)
+    bar.ax.tick_params(labelsize=9)
+
+
+def _by_round(run: Simulation) -> tuple[Floats, Floats]:
+    """Return rounds and shares; in a long run, their means over equal stretches."""
+    total = len(run.usage)
+    starts = np.arange(0, total, -(-total // _MOST_STEPS))
+    shares = np.array([part.mean(axis=0) for part in np.split(run.usage, starts[1:])])
+    return (starts + 1 + np.append(starts[1:], total)) / 2, shares / len(run.agents)
+
+
+def _over_rounds(ax: Axes, name: str) -> Figure:
+    ax.set_ylim(bottom=0)
+    ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
+    return _named(ax, "Round", name)
+
+
+def _named(ax: Axes, across: str, up: str) -> Figure:
+    ax.set(xlabel=across, ylabel=up)
+    return canvas.figure_of(ax)

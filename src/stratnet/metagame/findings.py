@@ -29,7 +29,7 @@ def findings(run: Simulation) -> list[str]:
         _learning(m),
         _clusters(m),
         _mixing(run, m),
-        _core(m),
+        _core(run, m),
         f"This is one run, with seed {run.settings.seed}. Compare seeds before relying on it.",
     ]
     return [sentence for sentence in sentences if sentence]
@@ -76,9 +76,11 @@ def _mixing(run: Simulation, m: Mapping[str, float]) -> str:
     return text
 
 
-def _core(m: Mapping[str, float]) -> str:
+def _core(run: Simulation, m: Mapping[str, float]) -> str:
     if isnan(fit := m["core_fit"]):
         return "The trust graph's degrees single out no core."
+    if fit < _CLEAR_CORE and run.network is None and run.settings.trust == "similarity":
+        return "The trust graph has no clear core: similarity gives nearly everyone as many peers."
     if fit < _CLEAR_CORE:
         return f"The trust graph has no clear core: the best split fits {fit:z.2f}, of at most 1."
     return (

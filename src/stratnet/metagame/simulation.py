@@ -77,7 +77,7 @@ class Simulation:
     @cached_property
     def trust(self) -> Network:
         """The last trust graph, with the columns of :meth:`to_frame` as attributes."""
-        ties, own = self._ties(), self.to_frame().rename_axis(self.agents.name)
+        ties, own = self._ties(), self.to_frame().set_axis(self.agents)
         if (real := self.network) is not None:
             kept = real.attributes.drop(columns=own.columns, errors="ignore")
             origin = Origin(f"simulated trust on {real.origin.name}")

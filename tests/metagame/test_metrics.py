@@ -57,6 +57,12 @@ def test_two_humps_are_found_with_the_valley_between():
     assert 400 < found.place < 560
 
 
+def test_a_small_bump_is_no_second_mode():
+    rng = np.random.default_rng(0)
+    centres = rng.choice([300, 700], 20_000, p=[0.98, 0.02])
+    assert not modes.valley(rng.normal(centres, 40).astype(int)).clear
+
+
 @pytest.mark.parametrize("apart", [False, True])
 def test_clusters_are_distinct_only_across_a_gap(apart):
     rng = np.random.default_rng(0)

@@ -51,6 +51,8 @@ def page(run: Simulation) -> Page:
 
     size, measures, real = len(run.agents), run.metrics(), run.network
     few = " Dots are an even sample of the agents." * (size > MOST_MARKS)
+    banded = real is None and run.settings.trust == "similarity"
+    band = " Similarity trust is one band, from the worst performer to the best." * banded
     settings = {name: str(value) for name, value in run.settings.model_dump().items()}
     values = [("no", "yes")[v] if isinstance(v, bool) else round(v, 6) for v in measures.values()]
     sections: dict[str, list[Block]] = {
@@ -77,7 +79,7 @@ def page(run: Simulation) -> Page:
         ),
         "Clusters": shown(plot.clusters, f"Agents mapped by skill, performance and evidence.{few}"),
         "Trust": [
-            *shown(plot.trust, "The last trust graph. Peers lie close.", size <= MOST_DRAWN),
+            *shown(plot.trust, f"The last trust graph.{band}", size <= MOST_DRAWN),
             *shown(plot.mixing, "Trust on the diagonal joins agents of like performance."),
         ],
         "Measures": [Table("measures", {"Measure": cells(measures), "Value": cells(values)})],

@@ -3,7 +3,9 @@
 The public names load on first use, so that ``import stratnet`` and ``stratnet --help`` are quick.
 """
 
+import sys
 from importlib import import_module
+from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 __version__ = "0.1.0"
@@ -25,6 +27,7 @@ if TYPE_CHECKING:
     from stratnet.formation.verdict import Stability as Stability
     from stratnet.inference.estimate import infer as infer
     from stratnet.inference.fit import Fit as Fit
+    from stratnet.metagame.loop import simulate as simulate
     from stratnet.network import datasets as datasets
     from stratnet.network.description import describe as describe
     from stratnet.network.network import Network as Network
@@ -33,6 +36,9 @@ if TYPE_CHECKING:
     from stratnet.report.pages import write_report as write_report
     from stratnet.scenarios.result import WhatIf as WhatIf
     from stratnet.scenarios.what_if import what_if as what_if
+    from stratnet.tmfg.graph import FilteredGraph as FilteredGraph
+    from stratnet.tmfg.graph import tmfg as tmfg
+    from stratnet.tmfg.graph import tmfg_graph as tmfg_graph
 
 _MODULES = {
     "generators": "formation.generators",
@@ -50,6 +56,7 @@ _HOMES = {
     "Preferences": "formation.preferences",
     "Stability": "formation.verdict",
     "best_response": "formation.stability",
+    "simulate": "metagame.loop",
     "stability": "formation.stability",
     "StratnetError": "core.errors",
     "describe": "network.description",
@@ -58,11 +65,24 @@ _HOMES = {
     "phases": "formation.phases",
     "read": "network.readers",
     "read_preferences": "formation.preferences_file",
+    "FilteredGraph": "tmfg.graph",
+    "tmfg": "tmfg.graph",
+    "tmfg_graph": "tmfg.graph",
     "WhatIf": "scenarios.result",
     "what_if": "scenarios.what_if",
     "write_report": "report.pages",
 }
 __all__ = [*_HOMES, *_MODULES]
+
+
+class _Package(ModuleType):
+    def __setattr__(self, name: str, value: object) -> None:
+        """Keep the import of a subpackage, such as ``tmfg``, from hiding the function so named."""
+        if not (name in _HOMES and isinstance(value, ModuleType)):
+            super().__setattr__(name, value)
+
+
+sys.modules[__name__].__class__ = _Package
 
 
 def __getattr__(name: str) -> Any:

@@ -14,6 +14,7 @@ from stratnet.cli.phases import phases
 from stratnet.cli.reproduce import reproduce
 from stratnet.cli.simulate import simulate
 from stratnet.cli.stability import stability
+from stratnet.cli.tmfg import tmfg
 from stratnet.cli.what_if import what_if
 from stratnet.core.errors import StratnetError
 
@@ -24,7 +25,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for _command in (describe, infer, stability, form, what_if, phases, simulate, reproduce):
+for _command in (describe, infer, stability, form, what_if, phases, simulate, tmfg, reproduce):
     app.command()(with_groups(_command))
 
 

@@ -1,1 +1,1 @@
-"""The Triangulated Maximally Filtered Graph."""
+"""The triangulated maximally filtered graph (Massara, Di Matteo and Aste, 2016)."""

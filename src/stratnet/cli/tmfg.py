@@ -1,0 +1,46 @@
+"""``stratnet tmfg``."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import stratnet as sn
+from stratnet.core.errors import InputError
+
+
+def tmfg(
+    matrix: Annotated[Path, Argument(metavar="MATRIX", help="A symmetric matrix, as text.")],
+    out: Annotated[Path, Option("-o", "--out", metavar="FILE", help="The CSV file of edges.")],
+    cliques: Annotated[Path | None, Option(metavar="FILE", help="Also write the cliques.")] = None,
+    separators: Annotated[
+        Path | None, Option(metavar="FILE", help="Also write the separators.")
+    ] = None,
+) -> None:
+    """Filter a matrix of similarities down to a planar graph."""
+    import pandas as pd
+
+    from stratnet.core.output import write_csv
+    from stratnet.tmfg.files import read_weights
+
+    _check(matrix, [path for path in (out, cliques, separators) if path])
+    graph = sn.tmfg_graph(read_weights(matrix))
+    write_csv(out, graph.to_frame())
+    for path, groups in ((cliques, graph.cliques), (separators, graph.separators)):
+        if path:
+            members = {
+                f"vertex_{k}": [graph.labels[i] for i in column]
+                for k, column in enumerate(groups.T, 1)
+            }
+            write_csv(path, pd.DataFrame(members))
+    print(f"Kept {len(graph.edges):,} edges among {len(graph.labels):,} vertices.\nEdges: {out}")
+
+
+def _check(matrix: Path, outputs: list[Path]) -> None:
+    if len({path.resolve() for path in outputs}) < len(outputs):
+        raise InputError("Two outputs name the same file. Give each its own.")
+    for path in outputs:
+        if path.is_dir():
+            raise InputError(f"{path} is a folder. Give the name of a file.")
+        if path.exists() and matrix.exists() and path.samefile(matrix):
+            raise InputError(f"The output {path} would overwrite the input. Choose another name.")

@@ -64,7 +64,10 @@ def timed(work, repeats=3, warm=True):
 
 
 def command(task, *arguments, target="", repeats=3, cold=False):
-    """Time the command in a scratch folder; if ``cold``, with no compiled kernels to load."""
+    """Time the command in a scratch folder; if ``cold``, with no compiled kernels to load.
+
+    With 0 ``repeats`` it runs once, with no run before it.
+    """
     with tempfile.TemporaryDirectory() as folder:
         environment = os.environ | ({"NUMBA_CACHE_DIR": folder} if cold else {})
         peaks = []
@@ -75,7 +78,7 @@ def command(task, *arguments, target="", repeats=3, cold=False):
             peak = subprocess.check_output(watched, cwd=folder, env=environment)
             peaks.append(int(peak) / 1024)
 
-        seconds = timed(run, 1 if cold else repeats, warm=not cold)
+        seconds = timed(run, 1 if cold else max(repeats, 1), warm=bool(repeats) and not cold)
     return Row(task, seconds, target, megabytes=peaks[-1])
 
 

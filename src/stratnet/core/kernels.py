@@ -28,6 +28,11 @@ def bare_subkernel(function: _F) -> _F:
     return cast(_F, register_jitable(_nrt=False, **_OPTIONS)(function))
 
 
+def inline_subkernel(function: _F) -> _F:
+    """Like :func:`bare_subkernel`, and copied into each caller, for the innermost loops."""
+    return cast(_F, register_jitable(_nrt=False, forceinline=True, **_OPTIONS)(function))
+
+
 def vector_subkernel(function: _F) -> _F:
     """Like :func:`bare_subkernel`, but sums may be reordered to use vector instructions."""
     return cast(_F, register_jitable(_nrt=False, fastmath={"reassoc", "nsz"}, **_OPTIONS)(function))

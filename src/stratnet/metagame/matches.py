@@ -1,0 +1,56 @@
+"""Who meets whom, and who wins."""
+
+import numpy as np
+
+from stratnet.core.arrays import Floats, Indices, Ints
+from stratnet.core.kernels import kernel
+from stratnet.core.seeds import uniform
+from stratnet.metagame.minds import Minds, learn
+from stratnet.metagame.ranking import fresh_key, shuffled, sorted_by
+
+
+def paired(performance: Floats, ladder: float, rng: np.random.Generator) -> Indices:
+    """Return the agents in an order in which each two meet. With an odd number, one sits out.
+
+    On a ladder, they line up by a mix of their place in the random order and their rank.
+    """
+    order = shuffled(len(performance), fresh_key(rng))[: len(performance) // 2 * 2]
+    if not ladder:
+        return order
+    places, mixed = np.arange(len(order)), np.zeros(len(performance))
+    mixed[sorted_by(performance, shuffled(len(performance), fresh_key(rng)))] = ladder * np.arange(
+        len(performance)
+    )
+    mixed[order] += (1 - ladder) * places
+    return sorted_by(mixed, order)
+
+
+@kernel
+def play(
+    minds: Minds,
+    order: Indices,
+    strategy: Indices,
+    skill: Floats,
+    matchups: Floats,
+    record: Ints,
+    performance: Floats,
+    key: int,
+) -> None:
+    r"""Play each pair's match, and let both learn from it.
+
+    The first wins with probability :math:`a_i c_{ss'} / (a_i c_{ss'} + a_j c_{s's})`. ``skill`` has
+    a column for each strategy, or one for all, and ``record`` is each agent's wins and games.
+    """
+    varied = skill.shape[1] > 1
+    met, won = np.full(len(strategy), -1, np.int32), np.empty(len(strategy), np.bool_)
+    for at in range(0, len(order), 2):
+        i, j = order[at], order[at + 1]
+        s, t = strategy[i], strategy[j]
+        mine, theirs = skill[i, s * varied] * matchups[s, t], skill[j, t * varied] * matchups[t, s]
+        won[i] = uniform(np.uint64(key + at)) * (mine + theirs) < mine
+        won[j], met[i], met[j] = not won[i], t, s
+    for i in range(len(strategy)):
+        if met[i] >= 0:
+            learn(minds, i, strategy[i], met[i], won[i])
+            record[i, 0], record[i, 1] = record[i, 0] + won[i], record[i, 1] + 1
+            performance[i] = (2 * record[i, 0] - record[i, 1]) / record[i, 1]

@@ -1,0 +1,263 @@
+r"""What agents believe about the strategies, and how they choose among them.
+
+Agent :math:`i` scores strategy :math:`s` as :math:`\beta_i\,\text{peers}(s) + (1 - \beta_i)\,
+\text{own}(s)`, which is minus the source's energy, and picks it with probability proportional to
+:math:`\exp(\text{score} / T)`. A round changes one own score, and few strategies have peers. So the
+own weights are kept from round to round, and the peers' strategies are added on top.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from stratnet.core.arrays import Floats, Indices
+from stratnet.core.kernels import bare_subkernel, inline_subkernel, kernel, vector_subkernel
+from stratnet.core.seeds import mix, uniform
+from stratnet.metagame.trust import Peers, heed
+
+_EQUAL = 1e-12
+"""Scores this close are tied."""
+_RANGE, _CANCELLED = 1e30, 1e-6
+_LOWEST, _HIGHEST, _STEPS = -200, 100, 16
+_POWERS = np.exp(np.arange(_LOWEST * _STEPS, _HIGHEST * _STEPS + 1) / _STEPS)
+_POWERS[0] = 0.0
+
+
+class Minds(NamedTuple):
+    """Each agent's counts, and the choice weights that follow from them."""
+
+    wins: NDArray[np.uint32]
+    games: NDArray[np.uint32]
+    pairs: NDArray[np.uint32]
+    """Wins and games by agent, strategy and opposing strategy; empty unless they are kept."""
+    peer_weight: Floats
+    score: Floats
+    """The own part of each strategy's score."""
+    weight: Floats
+    """``exp((score - base) / temperature)``."""
+    base: Floats
+    """Moved to the top score whenever the weights would overflow or vanish."""
+    total: Floats
+    peak: Floats
+    """The highest total since it was last added up afresh, which bounds its rounding error."""
+    coldness: float
+    """One over the temperature; huge for greedy choice."""
+    by_max: bool
+    optimism: float
+    """The posterior standard deviations that an upper confidence bound adds."""
+
+
+def blank_minds(
+    peer_weight: Floats,
+    strategies: int,
+    keep_pairs: bool,
+    temperature: float,
+    by_max: bool,
+    optimism: float,
+) -> Minds:
+    """Return agents who have played nothing, and so rate every strategy at one half."""
+    shape = len(peer_weight), strategies
+    base = (1 - peer_weight) * (0.5 + optimism * _spread(0.0, 0.0))
+    return Minds(
+        wins=np.zeros(shape, np.uint32),
+        games=np.zeros(shape, np.uint32),
+        pairs=np.zeros((len(peer_weight) * keep_pairs, strategies, strategies, 2), np.uint32),
+        peer_weight=peer_weight,
+        score=np.repeat(base[:, None], strategies, axis=1),
+        weight=np.ones(shape),
+        base=base,
+        total=np.full(len(peer_weight), float(strategies)),
+        peak=np.zeros(len(peer_weight)),
+        coldness=1 / max(temperature, 1e-100),
+        by_max=by_max,
+        optimism=optimism,
+    )
+
+
+@kernel
+def choose(
+    minds: Minds,
+    peers: Peers,
+    performance: Floats,
+    before: Indices,
+    direction: float,
+    by_share: bool,
+    key: int,
+) -> Indices:
+    """Return everyone's next strategy, given what their peers played ``before``."""
+    strategies = minds.score.shape[1]
+    after, seen = np.empty(len(before), np.int32), np.empty(strategies + 1, np.uint32)
+    support, extra = np.zeros(strategies), np.empty(strategies)
+    for i in range(np.uint64(len(before))):  # Unsigned indices spare the checks for negative ones.
+        count, heard = 0, 0.0
+        for p in range(np.uint64(peers.start[i]), np.uint64(peers.end[i])):
+            s = np.uint32(before[np.uint32(peers.idx[p])])
+            weight = heed(peers, performance, direction, i, p)
+            seen[np.uint64(count)] = s
+            count += (support[s] == 0) & (weight > 0)
+            support[s], heard = support[s] + weight, heard + weight
+        pull, top = minds.peer_weight[i] / (heard if by_share else 1.0), minds.base[i]
+        for at in range(np.uint64(count)):
+            s = seen[at]
+            extra[at], support[s] = minds.score[i, s] + pull * support[s], 0.0
+            top = max(top, extra[at])
+        scale, added = _odds(minds.base[i] - top, minds.coldness), 0.0
+        left, passed = uniform(np.uint64(key) + i), 0
+        for at in range(np.uint64(count)):
+            alone = scale * minds.weight[i, seen[at]]
+            added += max(_odds(extra[at] - top, minds.coldness) - alone, 0.0)
+            extra[at] = added
+        left *= added + scale * minds.total[i]
+        if left < added:
+            for at in range(np.uint64(count)):
+                passed += extra[at] <= left
+            after[i] = seen[passed]
+        else:
+            after[i] = _own_choice(minds.weight, i, before[i], (left - added) / scale)
+    return after
+
+
+@inline_subkernel
+def _own_choice(weight: Floats, i: int, s: int, left: float) -> int:
+    """Walk round the strategies from ``s``, the likeliest, until ``left`` is used up."""
+    last = s
+    for _ in range(weight.shape[1]):
+        if left < weight[i, s]:
+            return s
+        last = s if weight[i, s] > 0 else last
+        left, s = left - weight[i, s], s + 1 if s + 1 < weight.shape[1] else 0
+    return last
+
+
+@inline_subkernel
+def _odds(lead: float, coldness: float) -> float:
+    """Return ``exp(lead * coldness)`` to 12 digits, held within a range that cannot overflow.
+
+    Unlike ``exp``, a table and a short series have no branch to mispredict.
+    """
+    power = lead * coldness * (abs(lead) > _EQUAL)
+    place = (min(max(power, _LOWEST), _HIGHEST) - _LOWEST) * _STEPS
+    whole = np.uint32(place + 0.5)
+    x = (place - whole) * (1 / _STEPS)
+    series = 1 + x + x * x * (1 / 2 + x * (1 / 6) + x * x * (1 / 24 + x * (1 / 120)))
+    return float(_POWERS[whole] * series)
+
+
+@inline_subkernel
+def learn(minds: Minds, i: int, s: int, against: int, won: bool) -> None:
+    """Count a result, and bring the strategy's weight up to date."""
+    minds.wins[i, s] += won
+    minds.games[i, s] += 1
+    if len(minds.pairs):
+        minds.pairs[i, s, against, 0] += won
+        minds.pairs[i, s, against, 1] += 1
+    belief = _evidence(minds, i, s)
+    if minds.optimism:
+        belief += minds.optimism * _spread(minds.wins[i, s], minds.games[i, s])
+    minds.score[i, s] = (1 - minds.peer_weight[i]) * belief
+    weight = _odds(minds.score[i, s] - minds.base[i], minds.coldness)
+    minds.total[i] += weight - minds.weight[i, s]
+    minds.weight[i, s], minds.peak[i] = weight, max(minds.peak[i], minds.total[i])
+    if minds.total[i] < _CANCELLED * minds.peak[i]:
+        minds.total[i] = minds.peak[i] = _sum(minds.weight, i)
+    if not 1 / _RANGE < minds.total[i] < _RANGE:
+        _reweigh(minds, i)
+
+
+@inline_subkernel
+def _reweigh(minds: Minds, i: int) -> None:
+    top = -np.inf
+    for s in range(minds.score.shape[1]):
+        top = max(top, minds.score[i, s])
+    for s in range(minds.score.shape[1]):
+        minds.weight[i, s] = _odds(minds.score[i, s] - top, minds.coldness)
+    minds.base[i] = top
+    minds.total[i] = minds.peak[i] = _sum(minds.weight, i)
+
+
+@vector_subkernel
+def _sum(table: Floats, i: int) -> float:
+    total = 0.0
+    for s in range(table.shape[1]):
+        total += table[i, s]
+    return total
+
+
+@inline_subkernel
+def _evidence(minds: Minds, i: int, s: int) -> float:
+    return (
+        _best_rate(minds.pairs, i, s)
+        if minds.by_max
+        else _mean(minds.wins[i, s], minds.games[i, s])
+    )
+
+
+@bare_subkernel
+def _best_rate(pairs: NDArray[np.uint32], i: int, s: int) -> float:
+    most = 0.0
+    for against in range(pairs.shape[2]):
+        games = pairs[i, s, against, 1]
+        most = max(most, pairs[i, s, against, 0] / games if games else 0.5)
+    return most
+
+
+@bare_subkernel
+def _mean(wins: float, games: float) -> float:
+    """Return the mean of the posterior Beta(wins + 1/2, losses + 1/2)."""
+    return (wins + 0.5) / (games + 1.0)
+
+
+@bare_subkernel
+def _spread(wins: float, games: float) -> float:
+    """Return the standard deviation of that posterior."""
+    mean = _mean(wins, games)
+    return float(np.sqrt(mean * (1 - mean) / (games + 2.0)))
+
+
+@kernel
+def evidence_of(minds: Minds) -> Floats:
+    """Overwrite the scores, which a finished run no longer needs, with the plain evidence."""
+    for i in range(len(minds.score)):
+        for s in range(minds.score.shape[1]):
+            minds.score[i, s] = _evidence(minds, i, s) if minds.games[i, s] else 0.5
+    return minds.score
+
+
+@kernel
+def imagine(minds: Minds, first: int, exploration: float, normals: Floats, key: int) -> None:
+    """Thompson sampling: shift each evidence by a draw's distance from the posterior mean.
+
+    ``normals`` holds two standard normal numbers for each agent from ``first`` on and strategy.
+    """
+    for at in range(len(normals)):
+        i = first + at
+        for s in range(minds.score.shape[1]):
+            wins, games = float(minds.wins[i, s]), float(minds.games[i, s])
+            counter = np.uint64(key + 2 * (at * minds.score.shape[1] + s))
+            up = _gamma(wins, normals[at, s, 0], counter)
+            down = _gamma(games - wins, normals[at, s, 1], counter + np.uint64(1))
+            mean = _mean(wins, games)
+            belief = _best_rate(minds.pairs, i, s) if minds.by_max else mean
+            belief += exploration * (up / (up + down) - mean)
+            minds.score[i, s] = (1 - minds.peer_weight[i]) * belief
+        _reweigh(minds, i)
+
+
+@inline_subkernel
+def _gamma(count: float, normal: float, counter: np.uint64) -> float:
+    """Turn a normal number into a Gamma(count + 1/2) one, by Marsaglia and Tsang's method.
+
+    These draws set the pace of Thompson sampling, and the generator's own take half as long again.
+    """
+    d = count + 1 / 6
+    while count:
+        cube, u = (1 + normal / np.sqrt(9 * d)) ** 3, uniform(counter)
+        if cube > 0 and (
+            u < 1 - 0.0331 * normal**4 or np.log(u) < normal**2 / 2 + d * (1 - cube + np.log(cube))
+        ):
+            return float(d * cube)
+        counter = mix(counter) + np.uint64(2)
+        radius = np.sqrt(-2 * np.log(1 - uniform(counter - np.uint64(1))))
+        normal = radius * np.cos(2 * np.pi * uniform(counter - np.uint64(2)))
+    return normal**2 / 2 + 1e-300

@@ -76,14 +76,15 @@ def _search(
     a: Floats, b: Floats, c: Floats, among: NDArray[np.uint32], top: float, best: int, bound: float
 ) -> tuple[float, int]:
     """Return the best gain and its vertex, stopping at one that reaches ``bound``."""
-    if top < bound:
-        for k in range(len(among)):
-            v = among[k]
-            if (gain := a[v] + b[v] + c[v]) > top:
-                top, best = gain, v
-                if top >= bound:
-                    break
-    return top, best
+    most, vertex = top, best
+    for k in range(len(among) if top < bound else 0):
+        v = among[k]
+        gain = a[v] + b[v] + c[v]
+        if gain > most:
+            most, vertex = gain, v
+            if gain >= bound:
+                break
+    return most, vertex
 
 
 @bare_subkernel

@@ -45,7 +45,7 @@ def checked(weights: Any) -> Weights:
 
 def _shape(weights: Any) -> tuple[int, ...]:
     try:
-        return np.shape(weights)
+        return tuple(np.shape(weights))
     except ValueError as error:
         raise InputError("The rows differ in length. Give a square matrix.") from error
 
@@ -55,7 +55,7 @@ def _as_floats(weights: Any) -> Floats:
         raise InputError("The matrix is sparse. Pass weights.toarray().")
     try:
         if np.ma.isMaskedArray(weights):
-            weights = weights.astype(float).filled(np.nan)
+            weights = np.ma.filled(weights.astype(float), np.nan)
         values = np.asarray(weights)
         if values.dtype.kind == "c":
             raise TypeError("they are complex")

@@ -1,3 +1,6 @@
+from itertools import combinations
+
+import networkx as nx
 import numpy as np
 import pytest
 from oracles.planar import assert_greedy, pairs
@@ -52,3 +55,20 @@ def test_coins_end_after_the_first_round(share):
     r = np.where(np.arange(20_001) < share * 20_001, 1.0, -1.0)
     r[-1] = 0
     assert len(pairs(coin_tmfg(r, 1))) == 3 * len(r) - 6
+
+
+@pytest.mark.parametrize("levels", [1, 2, 5])
+def test_the_band_is_greedy_with_equal_performances(levels):
+    rng = np.random.default_rng(levels)
+    r = rng.choice(np.linspace(-1, 1, levels), 30)
+    w, graph = similarity(r), nx.Graph(band(r, rng).tolist())
+    placed = set(max(nx.find_cliques(graph), key=lambda four: similarity(r[four]).sum()))
+    edges = list(combinations(placed, 2))
+    while steps := [
+        [(u, v) for u in face]
+        for v in set(graph) - placed
+        if len(face := placed & set(graph[v])) == 3
+    ]:
+        edges += max(steps, key=lambda step: sum(w[edge] for edge in step))
+        placed.add(edges[-1][1])
+    assert_greedy(w, np.array(edges))

@@ -10,6 +10,7 @@ from oracles.planar import assert_greedy, pairs
 
 import stratnet as sn
 from stratnet.cli import main
+from stratnet.tmfg.files import read_weights
 
 
 def symmetric(size):
@@ -79,3 +80,11 @@ def test_command(tmp_path, saved):
             main(["tmfg", str(matrix), "-o", str(target), "--cliques", str(tmp_path / "c.csv")])
         assert end.value.code == status
     pd.testing.assert_frame_equal(pd.read_csv(out), sn.tmfg_graph(frame.iloc[:, ::-1]).to_frame())
+
+
+@pytest.mark.parametrize("diagonal", [1, np.nan])
+def test_a_bare_file_counts_from_zero(tmp_path, diagonal):
+    w = symmetric(6) - 0.5
+    np.fill_diagonal(w, diagonal)
+    pd.DataFrame(w).to_csv(tmp_path / "w.csv", index=False, header=False)
+    pd.testing.assert_frame_equal(read_weights(tmp_path / "w.csv"), pd.DataFrame(w))

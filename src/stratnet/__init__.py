@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from stratnet.inference.estimate import infer as infer
     from stratnet.inference.fit import Fit as Fit
     from stratnet.metagame.loop import simulate as simulate
+    from stratnet.metagame.simulation import Simulation as Simulation
     from stratnet.network import datasets as datasets
     from stratnet.network.description import describe as describe
     from stratnet.network.network import Network as Network
@@ -54,6 +55,7 @@ _HOMES = {
     "LimitError": "core.errors",
     "Network": "network.network",
     "Preferences": "formation.preferences",
+    "Simulation": "metagame.simulation",
     "Stability": "formation.verdict",
     "best_response": "formation.stability",
     "simulate": "metagame.loop",

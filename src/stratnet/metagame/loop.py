@@ -71,7 +71,8 @@ def simulate(
         if progress:
             progress("Rounds", number, config.rounds)
 
-    back, minds = slice(None) if order is None else np.argsort(order), world.minds
+    back: Any = slice(None) if order is None else np.argsort(order)
+    minds = world.minds
     weights = trust.influence(world.peers, world.performance, config.direction)
     return Simulation(
         settings=config,

@@ -44,13 +44,13 @@ def play(
     varied = skill.shape[1] > 1
     met, won = np.full(len(strategy), -1, np.int32), np.empty(len(strategy), np.bool_)
     for at in range(0, len(order), 2):
-        i, j = order[at], order[at + 1]
-        s, t = strategy[i], strategy[j]
+        i, j = np.uint32(order[at]), np.uint32(order[at + 1])
+        s, t = np.uint32(strategy[i]), np.uint32(strategy[j])
         mine, theirs = skill[i, s * varied] * matchups[s, t], skill[j, t * varied] * matchups[t, s]
         won[i] = uniform(np.uint64(key + at)) * (mine + theirs) < mine
         won[j], met[i], met[j] = not won[i], t, s
-    for i in range(len(strategy)):
-        if met[i] >= 0:
-            learn(minds, i, strategy[i], met[i], won[i])
-            record[i, 0], record[i, 1] = record[i, 0] + won[i], record[i, 1] + 1
-            performance[i] = (2 * record[i, 0] - record[i, 1]) / record[i, 1]
+    for k in range(np.uint64(len(strategy))):
+        if met[k] >= 0:
+            learn(minds, k, np.uint32(strategy[k]), met[k], won[k])
+            record[k, 0], record[k, 1] = record[k, 0] + won[k], record[k, 1] + 1
+            performance[k] = (2 * record[k, 0] - record[k, 1]) / record[k, 1]

@@ -39,7 +39,7 @@ def patched(matchups: Floats, size: float, settings: Settings, rng: np.random.Ge
     return matchups + size * (drawn(settings, rng)[np.ix_(ranks, ranks)] - matchups)
 
 
-def checked(matchups: Any, names: pd.Index | None = None) -> pd.DataFrame:  # type: ignore[type-arg]
+def checked(matchups: Any, names: pd.Index | None = None) -> pd.DataFrame:
     """Return a user's matchups with text labels, matched to ``names`` if there are any."""
     table = matchups if isinstance(matchups, pd.DataFrame) else None
     try:

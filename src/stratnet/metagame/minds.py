@@ -145,7 +145,7 @@ def _odds(lead: float, coldness: float) -> float:
 
 
 @inline_subkernel
-def learn(minds: Minds, i: int, s: int, against: int, won: bool) -> None:
+def learn(minds: Minds, i: int, s: int | np.uint32, against: int, won: bool) -> None:
     """Count a result, and bring the strategy's weight up to date."""
     minds.wins[i, s] += won
     minds.games[i, s] += 1
@@ -185,7 +185,7 @@ def _sum(table: Floats, i: int) -> float:
 
 
 @inline_subkernel
-def _evidence(minds: Minds, i: int, s: int) -> float:
+def _evidence(minds: Minds, i: int, s: int | np.uint32) -> float:
     return (
         _best_rate(minds.pairs, i, s)
         if minds.by_max
@@ -194,7 +194,7 @@ def _evidence(minds: Minds, i: int, s: int) -> float:
 
 
 @bare_subkernel
-def _best_rate(pairs: NDArray[np.uint32], i: int, s: int) -> float:
+def _best_rate(pairs: NDArray[np.uint32], i: int, s: int | np.uint32) -> float:
     most = 0.0
     for against in range(pairs.shape[2]):
         games = pairs[i, s, against, 1]

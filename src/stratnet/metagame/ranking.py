@@ -17,7 +17,7 @@ def shuffled(size: int, key: int) -> Indices:
     """Return 0 to ``size - 1`` in random order."""
     order = np.zeros(size, np.int32)
     for k in range(size):
-        swap = int(uniform(np.uint64(key + k)) * (k + 1))
+        swap = np.uint32(uniform(np.uint64(key + k)) * (k + 1))
         order[k] = order[swap]
         order[swap] = k
     return order

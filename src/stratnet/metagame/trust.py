@@ -84,10 +84,11 @@ def _band(order: Indices) -> tuple[Ints, Ints, Indices]:
         np.empty(6 * size, np.int32),
     )
     for place, i in enumerate(order):
-        start[i] = p = 6 * i
+        p = 6 * place
+        start[i] = p
         for other in range(place - 3, place + 4):
             if other != place and 0 <= other < size:
-                idx[p] = order[other]
+                idx[np.uint64(p)] = order[np.uint64(other)]
                 p += 1
         end[i] = p
     return start, end, idx

@@ -25,6 +25,8 @@ class Layer:
     senders: Ints
     receivers: Ints
     values: Floats
+    mutual: bool = False
+    """Whether the source says that each pair is listed once for both directions."""
 
     @classmethod
     def of_matrix(cls, matrix: Floats) -> Layer:
@@ -42,6 +44,8 @@ class Source:
     origin: Origin = field(default_factory=Origin)
     labelled: bool = True
     default_layer: str | None = None
+    grid: bool = False
+    """Whether the values are the cells of a matrix in a file, where surveys put their codes."""
 
 
 def roster(labels: Any) -> pd.DataFrame:

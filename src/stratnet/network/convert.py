@@ -151,7 +151,7 @@ def with_actors(source: Source, actors: pd.DataFrame) -> Source:
             )
         return replace(source, actors=actors, labelled=True)
     layers = {
-        name: Layer(place[layer.senders], place[layer.receivers], layer.values)
+        name: replace(layer, senders=place[layer.senders], receivers=place[layer.receivers])
         for name, layer in source.layers.items()
     }
     own = source.actors.drop(columns=actors.columns, errors="ignore")

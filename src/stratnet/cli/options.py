@@ -57,7 +57,22 @@ class NetworkOptions:
         float | None, _reading("--threshold", "Values of at least X are ties.", "X")
     ] = None
     undirected: Annotated[bool, _reading("--undirected", "Read each tie as mutual.")] = False
-    format: Annotated[str | None, _reading("--format", "edges or matrix.", "LAYOUT")] = None
+    groups: Annotated[
+        str | None, _reading("--groups", "The groups that cannot choose each other.", "COLUMN")
+    ] = None
+    missing: Annotated[
+        list[str] | None, _reading("--missing", "A value that means unknown.", "CODE")
+    ] = None
+    fixed_absent: Annotated[
+        list[str] | None, _reading("--fixed-absent", "A value for an impossible tie.", "CODE")
+    ] = None
+    fixed_tie: Annotated[
+        list[str] | None, _reading("--fixed-tie", "A value for a tie that is no choice.", "CODE")
+    ] = None
+    format: Annotated[
+        str | None,
+        _reading("--format", "edges, matrix, nominations, dl, pajek and so on.", "LAYOUT"),
+    ] = None
     data: Data = None
 
 

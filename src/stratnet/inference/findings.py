@@ -29,6 +29,7 @@ def findings(network: Network, settings: Settings, table: pd.DataFrame) -> list[
         _leanings(table),
         _fit(settings, table),
         _nothing_to_find(table),
+        _unknown(network),
     ]
     return [sentence for sentence in sentences if sentence]
 
@@ -40,6 +41,15 @@ def _undirected(network: Network) -> str:
     return (
         "This network is undirected: every tie is returned, so it does not show who chose whom "
         f"and cannot tell motives apart.{explains}"
+    )
+
+
+def _unknown(network: Network) -> str:
+    if not network.unknown_pairs:
+        return ""
+    return (
+        f"Ties are unknown for {count(network.unknown_pairs, 'pair')}. They were never varied, "
+        "and count as absent in the estimates of other actors."
     )
 
 

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, TypeAlias
+from functools import reduce
+from typing import Any, NamedTuple, TypeAlias, TypedDict, Unpack
 
 import numpy as np
 import pandas as pd
@@ -13,7 +14,9 @@ from scipy.sparse import csr_array
 from stratnet.core.arrays import Floats, Ints
 from stratnet.core.errors import InputError
 from stratnet.core.prose import count, some
+from stratnet.network.limits import check_size
 from stratnet.network.network import Network, Origin
+from stratnet.network.surveys import Codes, SurveyCodes, with_groups, with_non_respondents
 
 LayerChoice: TypeAlias = str | int | Sequence[str | int] | None
 
@@ -53,46 +56,77 @@ def roster(labels: Any) -> pd.DataFrame:
     return pd.DataFrame(index=pd.Index(labels, tupleize_cols=False).map(str).astype(str))
 
 
-def build(
-    source: Source,
-    *,
-    layer: LayerChoice = None,
-    weights: str = "auto",
-    threshold: float | None = None,
-    undirected: bool = False,
-) -> Network:
+class Rules(TypedDict, total=False):
+    """How a source's values become ties."""
+
+    layer: LayerChoice
+    """A name, a number from 1, or several to merge by maximum."""
+    weights: str
+    """``auto`` (values that all lie in [0, 1] are strengths, otherwise any positive value is 1),
+    ``binary`` or ``scale`` (divide by the largest)."""
+    threshold: float | None
+    """Values of at least this become 1."""
+    undirected: bool
+    groups: str | None
+    """The attribute within whose values actors can choose each other."""
+    missing: Codes
+    """The values that mean unknown."""
+    fixed_absent: Codes
+    """The values that mean that a tie is impossible."""
+    fixed_tie: Codes
+    """The values that mean that a tie is not a matter of choice."""
+
+
+class _Pairs(NamedTuple):
+    ties: csr_array[np.float64]
+    unknown: csr_array[np.bool_]
+    barred: csr_array[np.bool_]
+    forced: csr_array[np.bool_]
+
+
+def build(source: Source, **rules: Unpack[Rules]) -> Network:
     """Choose layers, drop what is not a tie, and turn values into strengths."""
+    if odd := set(rules) - set(Rules.__annotations__):
+        raise InputError(f"There is no option {min(odd)!r}. Use {some(Rules.__annotations__, 9)}.")
     labels, n = source.actors.index, len(source.actors)
+    weights, threshold = rules.get("weights", "auto"), rules.get("threshold")
     _check(labels, weights, threshold)
-    notes = list(source.origin.notes)
-    chosen = _choose(source, layer, notes)
-    parts = [_clean(source.layers[name], n, threshold, notes) for name in chosen]
-    ties, unknown = parts[0]
-    for more, more_unknown in parts[1:]:
-        ties, unknown = ties.maximum(more), unknown + more_unknown
-    if undirected:
-        ties = csr_array(ties.maximum(ties.T))
-        notes.append("Each tie was read as mutual.")
+    codes = SurveyCodes.of(rules.get("missing"), rules.get("fixed_absent"), rules.get("fixed_tie"))
+    notes, parts = list(source.origin.notes), []
+    for name in _choose(source, rules.get("layer"), notes):
+        layer = source.layers[name]
+        check_size(actors=n, ties=len(layer.values))
+        if weights == "auto" and threshold is None and (source.grid or (layer.values == 0).any()):
+            codes.refuse_unexplained(layer.values[layer.senders != layer.receivers])
+        parts.append(_clean(layer, n, threshold, codes, notes))
+    ties, unknown, barred, forced = reduce(_merged, parts)
     ties.data = _strengths(ties.data, weights, notes)
-    unknown = csr_array(unknown > ties.astype(bool))
-    answered = np.diff(unknown.indptr) < n - 1
-    unknown.data &= np.repeat(answered, np.diff(unknown.indptr))
-    unknown.eliminate_zeros()
-    if not answered.all():
-        notes.append(f"{count(int((~answered).sum()), 'actor')} did not answer.")
-    if unknown.nnz:
-        notes.append(f"Respondents left {count(unknown.nnz, 'pair')} unknown.")
-    layers = tuple(source.layers) if len(source.layers) > 1 else ()
-    return Network(
+    named = np.diff(ties.indptr) > 0
+    if forced.nnz:
+        ties = csr_array(ties.maximum(forced.astype(float)))
+    if rules.get("undirected"):
+        ties, forced = (csr_array(part.maximum(part.T)) for part in (ties, forced))
+        notes.append("Each tie was read as mutual.")
+    fixed = forced + (barred > ties.astype(bool)) if barred.nnz else forced
+    network = Network(
         labels=labels,
         ties=ties.sorted_indices(),
         attributes=source.actors,
-        unknown=unknown.sorted_indices(),
-        fixed=csr_array((n, n), dtype=np.bool_),
-        answered=answered,
+        unknown=unknown,
+        fixed=csr_array(fixed).sorted_indices(),
+        answered=np.ones(n, bool),
         groups=np.zeros(n, np.int64),
-        origin=replace(source.origin, layers=layers, notes=tuple(notes)),
     )
+    network = with_non_respondents(with_groups(network, rules.get("groups"), notes), named, notes)
+    layers = tuple(source.layers) if len(source.layers) > 1 else ()
+    return replace(
+        network, origin=replace(source.origin, layers=layers, notes=tuple(dict.fromkeys(notes)))
+    )
+
+
+def _merged(a: _Pairs, b: _Pairs) -> _Pairs:
+    ties = csr_array(a.ties.maximum(b.ties))
+    return _Pairs(ties, a.unknown + b.unknown, a.barred * b.barred, a.forced + b.forced)
 
 
 def _check(labels: pd.Index[str], weights: str, threshold: float | None) -> None:
@@ -129,21 +163,24 @@ def _choose(source: Source, layer: LayerChoice, notes: list[str]) -> list[str]:
 
 
 def _clean(
-    layer: Layer, n: int, threshold: float | None, notes: list[str]
-) -> tuple[csr_array[np.float64], csr_array[np.bool_]]:
-    """Return positive values, the largest for each pair, and the unknown pairs."""
+    layer: Layer, n: int, threshold: float | None, codes: SurveyCodes, notes: list[str]
+) -> _Pairs:
+    """Return positive values, the largest for each pair, and the pairs that are not choices."""
     values, loops = layer.values, layer.senders == layer.receivers
     if np.isinf(values).any():
         raise InputError("A tie has an infinite value. Replace it with a number.")
-    pairs = layer.senders.astype(np.int64) * n + layer.receivers
-    kept = np.flatnonzero((values > 0) & ~loops)
-    kept = kept[np.argsort(pairs[kept])]
-    first = np.flatnonzero(np.diff(pairs[kept], prepend=-1))
-    tied, largest = pairs[kept[first]], np.maximum.reduceat(values[kept], first)
+    i, j = layer.senders, layer.receivers
+    if layer.mutual:
+        i, j = np.minimum(i, j), np.maximum(i, j)
+    pairs = i.astype(np.int64) * n + j
+    marks = codes.marks(values)
+    plain = ~np.logical_or.reduce(marks)
+    kept = plain & (values > 0) & ~loops
+    tied, largest = _largest(pairs[kept], values[kept])
     dropped = {
-        "loop": int((loops & (np.abs(values) > 0)).sum()),
-        "repeated tie": len(kept) - len(first),
-        "negative tie": int((~loops & (values < 0)).sum()),
+        "loop": int((plain & loops & (values != 0)).sum()),
+        "repeated tie": int(kept.sum()) - len(tied),
+        "negative tie": int((plain & ~loops & (values < 0)).sum()),
     }
     if said := [count(number, noun) for noun, number in dropped.items() if number]:
         notes.append(f"Dropped {some(said)}.")
@@ -151,13 +188,27 @@ def _clean(
         tied = tied[largest >= threshold]
         largest = np.ones(len(tied))
         notes.append(f"Values of at least {threshold:g} count as ties.")
-    blank = np.unique(pairs[np.isnan(values) & ~loops])
-    return _sparse(tied, largest, n), _sparse(blank, np.ones(len(blank), bool), n)
+    marked = (np.unique(pairs[mark & ~loops]) for mark in marks)
+    found = [_sparse(tied, largest, n), *(_sparse(m, np.ones(len(m), bool), n) for m in marked)]
+    if layer.mutual:
+        found = [csr_array(part + part.T) for part in found]
+    return _Pairs(*found)
+
+
+def _largest(pairs: Ints, values: Floats) -> tuple[Ints, Floats]:
+    """Return the distinct pairs in order, each with its largest value."""
+    if (values == values[:1]).all():
+        pairs.sort()
+    else:
+        order = pairs.argsort()
+        pairs, values = pairs[order], values[order]
+    first = np.flatnonzero(np.diff(pairs, prepend=-1))
+    return pairs[first], np.maximum.reduceat(values, first)
 
 
 def _sparse(pairs: Ints, values: Any, n: int) -> csr_array[Any]:
-    senders, receivers = np.divmod(pairs, n)
-    return csr_array((values, (senders.astype(np.int32), receivers.astype(np.int32))), shape=(n, n))
+    starts = np.searchsorted(pairs, np.arange(n + 1) * n).astype(np.int32)
+    return csr_array((values, (pairs % n).astype(np.int32), starts), shape=(n, n))
 
 
 def _strengths(values: Floats, weights: str, notes: list[str]) -> Floats:

@@ -12,6 +12,7 @@ from stratnet.core.arrays import Floats
 from stratnet.core.errors import InputError
 from stratnet.core.prose import some
 from stratnet.network.building import Layer, Source, roster
+from stratnet.network.limits import check_size
 
 _SENDERS = {"source", "from", "sender", "ego", "src", "nominator", "respondent", "tail"}
 _RECEIVERS = {"target", "to", "receiver", "alter", "dst", "nominee", "recipient", "head"}
@@ -48,6 +49,7 @@ def of_matrix(matrix: Any, labels: Any = None) -> Source:
     if values.ndim != 2 or values.shape[0] != values.shape[1]:
         raise InputError(f"A matrix of ties must be square, and this has shape {values.shape}.")
     n = values.shape[0]
+    check_size(actors=n)
     actors = roster(range(1, n + 1) if labels is None else list(labels))
     if len(actors) != n:
         raise InputError(f"There are {len(actors)} labels for {n} rows. Give one for each row.")
@@ -55,7 +57,7 @@ def of_matrix(matrix: Any, labels: Any = None) -> Source:
         layer = Layer.of_matrix(values)
     else:
         layer = Layer(values.row, values.col, _floats(values.data))
-    return Source(actors, {"1": layer}, labelled=labels is not None)
+    return Source(actors, {"1": layer}, labelled=labels is not None, grid=True)
 
 
 def of_labelled(values: Floats, rows: Any, columns: Any) -> Source:
@@ -131,6 +133,16 @@ def of_graph(graph: Any, weight: str | None) -> Source:
     values = _floats([data.get(weight, 1) for *_, data in edges])
     actors = pd.DataFrame([data for _, data in graph.nodes(data=True)], roster(list(graph)).index)
     return Source(actors, {"1": Layer(i, j, values)})
+
+
+def of_igraph(graph: Any, weight: str | None) -> Source:
+    """Return the layer and vertex attributes of an igraph graph."""
+    actors = graph.get_vertex_dataframe()
+    labels = actors.pop("name") if "name" in actors else range(1, len(actors) + 1)
+    i, j = np.array(graph.get_edgelist(), np.int64).reshape(-1, 2).T
+    values = _floats(graph.es[weight]) if weight in graph.es.attributes() else np.ones(len(i))
+    layer = Layer(i, j, values, mutual=not graph.is_directed())
+    return Source(actors.set_axis(roster(list(labels)).index), {"1": layer})
 
 
 def with_actors(source: Source, actors: pd.DataFrame) -> Source:

@@ -32,12 +32,12 @@ class Description:
         """Return what was read and what was dropped, in a line or two."""
         ties = count(self.ties, "weighted tie" if self.weighted else "tie")
         size = f"Read {count(self.actors, 'actor')} and {ties} from {self.name}."
-        return " ".join([size, *self.notes])
+        mutual = "Every tie is mutual, so the data cannot tell who chose whom, or why."
+        return " ".join([size, *self.notes, *[mutual] * self.undirected])
 
     def summary(self) -> str:
         """Return the description as text."""
         facts = {
-            "Direction": "every tie is mutual" if self.undirected else "",
             "Layers": some(self.layers, 50),
             "Attributes": some(self.attributes, 50),
             "Collected by": self.citation,
@@ -52,7 +52,7 @@ def describe(network: NetworkLike) -> Description:
         name=net.origin.name,
         actors=len(net),
         ties=int(net.ties.nnz),
-        unknown=int(net.unknown.nnz + (~net.answered).sum() * (len(net) - 1)),
+        unknown=net.unknown_pairs,
         weighted=net.weighted,
         undirected=net.undirected,
         layers=net.origin.layers,

@@ -15,7 +15,7 @@ from stratnet.core.errors import InputError
 from stratnet.core.prose import count, some
 
 NetworkLike: TypeAlias = Any
-"""A :class:`Network`, a NetworkX graph, a square DataFrame or a square array."""
+"""A :class:`Network`, a NetworkX or igraph graph, a square DataFrame, or a square array."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,7 +55,7 @@ class Network:
     def from_matrix(cls, matrix: Any, labels: Any = None, **options: Any) -> Network:
         """Return the network of a square array, dense or sparse. NaN is unknown.
 
-        ``options`` are ``weights``, ``threshold`` and ``undirected``, as in :func:`stratnet.read`.
+        ``options`` are those of :func:`stratnet.read`, such as ``weights`` and ``missing``.
         """
         from stratnet.network import building, convert
 
@@ -70,6 +70,13 @@ class Network:
 
         options["undirected"] = options.get("undirected") or not graph.is_directed()
         return building.build(convert.of_graph(graph, weight), **options)
+
+    @classmethod
+    def from_igraph(cls, graph: Any, weight: str | None = "weight", **options: Any) -> Network:
+        """Return an igraph graph's network, labelled by its vertices' ``name`` if they have one."""
+        from stratnet.network import building, convert
+
+        return building.build(convert.of_igraph(graph, weight), **options)
 
     @classmethod
     def from_pandas(
@@ -148,6 +155,16 @@ class Network:
         """Whether there are ties, and each is returned at the same strength."""
         return bool(self.ties.nnz and not (self.ties - self.ties.T).count_nonzero())
 
+    @property
+    def choices(self) -> Ints:
+        """How many of each actor's pairs are neither fixed nor outside its group."""
+        return np.asarray(np.bincount(self.groups)[self.groups] - 1 - np.diff(self.fixed.indptr))
+
+    @property
+    def unknown_pairs(self) -> int:
+        """How many pairs are unknown, those of non-respondents included."""
+        return int(self.unknown.nnz + self.choices[~self.answered].sum())
+
     def position(self, actor: object) -> int:
         """Return the row of the actor with this label."""
         if str(actor) not in self.labels:
@@ -210,4 +227,6 @@ def as_network(network: NetworkLike) -> Network:
         return network
     if hasattr(network, "is_multigraph"):
         return Network.from_networkx(network)
+    if hasattr(network, "get_edgelist"):
+        return Network.from_igraph(network)
     return Network.from_matrix(network)

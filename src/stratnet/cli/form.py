@@ -62,7 +62,7 @@ def form(
     compare = bool(observed and remove)
     names = ["ties.csv", "history.csv", *["changes.csv"] * compare]
     run = Run("form", options, names, [start.path, start.actors, wants.preferences])
-    network = _network(run, start, variants.columns())
+    network = _network(run, start, [*variants.columns(), *filter(None, [start.groups])])
     preferences = run.preferences(wants)
     settings: dict[str, Any] = {"dynamics": dynamics, "noise": noise, "rounds": rounds}
     settings |= {"remove": run.labels(remove), **variants.keywords()}
@@ -75,10 +75,12 @@ def form(
             formed = (
                 sn.form(start=network, **game)
                 if observed
-                else sn.form(network.attributes, start=start.path, **game)
+                else sn.form(network.attributes, start=start.path, groups=start.groups, **game)
             )
     summary = "\n".join(part.summary() for part in (formed, comparison) if part)
-    settings |= {} if observed else {"start": start.path, "actors": len(network)}
+    settings |= (
+        {} if observed else {"start": start.path, "actors": len(network), "groups": start.groups}
+    )
     facts = {"dynamics": formed.dynamics, "outcome": formed.outcome, "period": formed.period}
     with run.writing(comparison or formed, summary, settings, **facts) as out:
         write_csv(out / "ties.csv", edge_list(formed.network))
@@ -100,8 +102,11 @@ def _network(run: "Run", start: StartOptions, columns: list[str]) -> "sn.Network
     if start.actors is None:
         raise InputError("Say who takes part: --actors N, --actors FILE or --start NETWORK.")
     for field in fields(start):
-        if field.name not in ("path", "actors") and getattr(start, field.name) != field.default:
-            raise InputError(f"--{field.name} is for reading a network. Give one with --start.")
+        if (
+            field.name not in ("path", "actors", "groups")
+            and getattr(start, field.name) != field.default
+        ):
+            raise InputError(f"--{field.name.replace('_', '-')} needs a network: give --start.")
     if isinstance(number, int):
         return run.adopt(starting_network(number, "empty", None, 0), columns, role=None)
     return run.adopt(read_roster(start.actors), columns, role="actors")

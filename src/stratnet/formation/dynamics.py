@@ -108,6 +108,7 @@ def form(
     noise: float = 0.0,
     rounds: int | None = None,
     remove: Iterable[object] | object = (),
+    groups: str | None = None,
     seed: int = 0,
     progress: Progress | None = None,
     **variants: Unpack[Variants],
@@ -122,13 +123,14 @@ def form(
         noise: The scale of logit errors, in units of the cost of a tie.
         rounds: The most turns that each actor gets.
         remove: Actors who leave before the first round.
+        groups: The attribute within whose values actors can choose each other.
     """
     kind, rounds = _checked(dynamics, noise), ROUNDS if rounds is None else rounds
     if preferences is None:
         raise InputError("Give preferences, such as stratnet.Preferences(alpha=2, beta=0.1).")
     if not isinstance(rounds, int | np.integer) or rounds < 1:
         raise InputError(f"rounds must be a whole number, 1 or more, not {rounds!r}.")
-    net = starting_network(actors, start, variants.get("max_ties"), seed)
+    net = starting_network(actors, start, variants.get("max_ties"), seed, groups)
     stays = ~np.isin(np.arange(len(net)), net.positions(() if remove is None else remove))
     if stays.sum() < 3:
         raise InputError("At least 3 actors must remain. Remove fewer.")

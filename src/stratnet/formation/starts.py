@@ -12,6 +12,7 @@ from stratnet.core.errors import InputError, LimitError
 from stratnet.core.seeds import generator
 from stratnet.formation.board import board_of
 from stratnet.network.network import Network, NetworkLike, Origin, as_network
+from stratnet.network.surveys import with_groups
 
 STARTS = ("random", "empty", "complete")
 MOST_ACTORS, _MOST_COMPLETE = 200_000, 3_000
@@ -19,7 +20,11 @@ _RANDOM_CONTACTS = 4
 
 
 def starting_network(
-    actors: int | Iterable[Any] | None, start: NetworkLike, max_ties: int | str | None, seed: int
+    actors: int | Iterable[Any] | None,
+    start: NetworkLike,
+    max_ties: int | str | None,
+    seed: int,
+    groups: str | None = None,
 ) -> Network:
     """Return ``start`` if it is a network, and otherwise the named start among ``actors``.
 
@@ -31,25 +36,26 @@ def starting_network(
             raise InputError(
                 "Give actors or a starting network, not both: the network has its own."
             )
-        return _within_limit(as_network(start))
+        return with_groups(_within_limit(as_network(start)), groups, [])
     name = start or "random"
     if name not in STARTS:
         raise InputError(f"start must be a network or one of {', '.join(STARTS)}, not {name!r}.")
-    net = replace(_without_ties(actors), origin=Origin(f"{name} start"))
+    net = with_groups(replace(_without_ties(actors), origin=Origin(f"{name} start")), groups, [])
     size = len(net)
     if name == "empty":
         return net
     if name == "complete":
         if size > _MOST_COMPLETE:
-            raise LimitError(
-                f"A complete start takes at most {_MOST_COMPLETE:,} actors. Use another."
-            )
-        return replace(net, ties=csr_array(1 - np.eye(size)))
+            raise LimitError(f"A complete start takes at most {_MOST_COMPLETE:,} actors.")
+        together = net.groups[:, None] == net.groups
+        return replace(net, ties=csr_array(together - np.eye(size)))
     room, rng = board_of(net, max_ties).cap, generator(seed, 1)
     by_label, ties = net.labels.argsort(), net.ties
     for contact in range(_RANDOM_CONTACTS):
         free = rng.permutation(by_label[room[by_label] > contact])
-        senders, receivers = free[: len(free) // 2 * 2].reshape(2, -1)
+        free = free[np.argsort(net.groups[free], kind="stable")]
+        ends = free[: len(free) // 2 * 2].reshape(-1, 2)
+        senders, receivers = ends[net.groups[ends[:, 0]] == net.groups[ends[:, 1]]].T
         matched = csr_array((np.ones(len(senders)), (senders, receivers)), shape=(size, size))
         ties = ties.maximum(matched + matched.T)
     return replace(net, ties=csr_array(ties).sorted_indices())

@@ -105,7 +105,7 @@ def build(source: Source, **rules: Unpack[Rules]) -> Network:
     if forced.nnz:
         ties = csr_array(ties.maximum(forced.astype(float)))
     if rules.get("undirected"):
-        ties, forced = (csr_array(part.maximum(part.T)) for part in (ties, forced))
+        ties, forced = csr_array(ties.maximum(ties.T)), csr_array(forced + forced.T)
         notes.append("Each tie was read as mutual.")
     fixed = forced + (barred > ties.astype(bool)) if barred.nnz else forced
     network = Network(

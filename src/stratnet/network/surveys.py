@@ -90,7 +90,7 @@ def with_groups(network: Network, column: str | None, notes: list[str]) -> Netwo
 def with_non_respondents(network: Network, named: Bools, notes: list[str]) -> Network:
     """Mark those who ``named`` nobody and whose every possible tie is unknown."""
     if network.fixed.nnz:
-        present = int((network.fixed * network.ties).count_nonzero())
+        present = csr_array(network.fixed * network.ties).count_nonzero()
         notes.append(f"{count(network.fixed.nnz, 'pair')} cannot change, {present:,} of them ties.")
     if not network.unknown.nnz:
         return network

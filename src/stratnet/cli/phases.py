@@ -17,8 +17,8 @@ def phases(
 ) -> None:
     """Map where the empty, complete, bipartite and star networks are stable."""
     from stratnet.cli.run import Run
-    from stratnet.core.output import write_bytes, write_csv
-    from stratnet.report.export import FORMATS, figure_bytes
+    from stratnet.core.output import write_csv
+    from stratnet.report.export import save_figure
     from stratnet.report.phases_page import figures
 
     found = sn.phases(size, delta)
@@ -27,5 +27,4 @@ def phases(
         write_csv(out / "regions.csv", found.to_frame())
         write_csv(out / "overlaps.csv", found.overlaps())
         for name, (_, draw) in figures(found).items():
-            for kind in FORMATS:
-                write_bytes(out / f"{name}.{kind}", figure_bytes(draw, kind))
+            save_figure(draw, out, name)

@@ -105,7 +105,7 @@ def picture(draw: Callable[[], Figure], caption: str) -> Picture:
     with warnings.catch_warnings():
         # Text stays text, so the browser supplies the glyphs that matplotlib's font lacks.
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        svg = figure_bytes(draw, "svg", salt=caption).decode()
+        svg = figure_bytes(draw, "svg", salt=caption)[0].decode()
     # Every figure numbers its groups alike, and a page's ids must differ.
     return Picture(Markup(re.sub(r'<g id="[^"]*"', "<g", svg[svg.index("<svg") :])), caption)
 

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Literal, TypeAlias
 
 import pandas as pd
 
-from stratnet.core.output import write_bytes, write_csv
-from stratnet.report.export import FORMATS, figure_bytes
+from stratnet.core.output import write_csv
+from stratnet.report.export import save_figure
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -105,8 +105,7 @@ class Study:
         for table in self.tables:
             write_csv(Path(folder, f"{table.name}.csv"), table.frame)
         for figure in self.figures:
-            for kind in FORMATS:
-                write_bytes(Path(folder, f"{figure.name}.{kind}"), figure_bytes(figure.draw, kind))
+            save_figure(figure.draw, folder, figure.name)
 
 
 def verdict(holds: bool, *, possible: bool = False) -> Verdict:

@@ -73,7 +73,7 @@ def test_logit_choice_draws_a_row_with_the_boltzmann_probability():
         quadratic_cost=0.2,
         rounds=12_000,
     )
-    degrees = run.history.ties.iloc[4::4] - ties[1:].sum()
+    degrees = run.history.ties.iloc[8::8] - ties[1:].sum()
     expected = np.bincount(rows.sum(axis=1).astype(int), weight / weight.sum()) * len(degrees)
     assert chisquare(np.bincount(degrees.astype(int)), expected).pvalue > 0.01
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from hashlib import blake2b
+from itertools import product
 from typing import Any, Literal, TypeAlias, Unpack
 
 import numpy as np
@@ -19,7 +20,7 @@ from stratnet.formation.game import Game, HasPreferences, Variants, game_of
 from stratnet.formation.preferences import Preferences
 from stratnet.formation.starts import starting_network
 from stratnet.formation.terms import Neighbourhood
-from stratnet.formation.turns import Turns, snapshot
+from stratnet.formation.turns import PASSES, Turns, snapshot
 from stratnet.network.network import Network, NetworkLike, Origin
 from stratnet.network.order import canonical_order
 
@@ -121,7 +122,7 @@ def form(
         dynamics: ``best`` response, ``logit`` choice or ``pairwise`` meetings. ``auto`` is
             ``logit`` if there is noise, and otherwise ``best``.
         noise: The scale of logit errors, in units of the cost of a tie.
-        rounds: The most turns that each actor gets.
+        rounds: The most rounds to run. Each revises every tie once, on average under logit.
         remove: Actors who leave before the first round.
         groups: The attribute within whose values actors can choose each other.
     """
@@ -176,22 +177,20 @@ def _need_alpha(game: Game) -> None:
 def _run(
     turns: Turns, kind: str, rounds: int, progress: Progress | None
 ) -> tuple[Outcome, int | None, pd.DataFrame]:
-    movers, turn = np.flatnonzero(turns.live.board.answered).tolist(), getattr(turns, kind)
+    movers, passes = np.flatnonzero(turns.live.board.answered), PASSES if kind == "logit" else 1
+    batches = np.array_split(movers, 1 + len(movers) // 256)
     around = Neighbourhood.empty(len(turns.keys))
     records = [(0, *snapshot(turns.live.board, turns.tastes, around))]
     seen = {_fingerprint(turns.live.ties()): 0}
     outcome: Outcome = "sampled" if kind == "logit" else "unsettled"
     period = None
     for number in range(1, rounds + 1):
-        turns.start_round(number)
-        changes = 0
-        for i in movers:
-            changes += turn(i)
+        changes, turns.proven = 0, True
+        for step, actors in product(range(number * passes, (number + 1) * passes), batches):
+            changes += turns.take(kind, actors, step)
             if turns.live.board.out_ptr[-1] > 8 * MOST_TIES:
-                raise LimitError(
-                    "The network grew too dense to hold. Use --max-ties or less noise."
-                )
-            if progress and i % 256 == 0:
+                raise LimitError("The network grew too dense. Use --max-ties or less noise.")
+            if progress:
                 progress("Rounds", number - 1, rounds)
         records.append((changes, *snapshot(turns.live.board, turns.tastes, around)))
         if kind == "logit":

@@ -15,12 +15,12 @@ class LiveBoard:
 
     def __init__(self, board: Board) -> None:
         self.board = board
-        self._pack(0)
+        self.repack(0)
 
     def set_ties(self, i: int, targets: Indices, strengths: Floats) -> None:
         """Give ``i``'s ties to these targets these strengths."""
-        while needed := _set_ties(self.board, self._limits, i, targets, strengths):
-            self._pack(needed)
+        while needed := try_ties(self.board, self.limits, i, targets, strengths):
+            self.repack(needed)
 
     def ties(self) -> csr_array[np.float64]:
         """Return the ties as they stand."""
@@ -28,7 +28,8 @@ class LiveBoard:
         ptr, idx, w = _packed(*self.board[:3], self.board.out_end)
         return csr_array((w, idx, ptr), shape=(size, size)).sorted_indices()
 
-    def _pack(self, spare: int) -> None:
+    def repack(self, spare: int) -> None:
+        """Close the gaps, and leave at least this much of the pool free."""
         old, limits = self.board, []
         fields: dict[str, Any] = {}
         for way, rows in (("out", (*old[:3], old.out_end)), ("in", (*old[3:6], old.in_end))):
@@ -37,7 +38,7 @@ class LiveBoard:
             fields |= {f"{way}_ptr": ptr, f"{way}_end": ptr[1:].copy()}
             fields |= {f"{way}_idx": np.pad(idx, room), f"{way}_w": np.pad(w, room)}
             limits.append(ptr[1:])
-        self.board, self._limits = old._replace(**fields), np.array(limits)
+        self.board, self.limits = old._replace(**fields), np.array(limits)
 
 
 def _packed(ptr: Ints, idx: Indices, w: Floats, end: Ints) -> tuple[Ints, Indices, Floats]:
@@ -48,7 +49,7 @@ def _packed(ptr: Ints, idx: Indices, w: Floats, end: Ints) -> tuple[Ints, Indice
 
 
 @kernel
-def _set_ties(board: Board, limits: Ints, i: int, targets: Indices, strengths: Floats) -> int:
+def try_ties(board: Board, limits: Ints, i: int, targets: Indices, strengths: Floats) -> int:
     """Make the changes and return 0, or make none and return the room that they may need."""
     needed = 4 * (board.out_end[i] - board.out_ptr[i] + len(targets) + 4)
     for k in targets:

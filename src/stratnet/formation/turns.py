@@ -6,12 +6,14 @@ from stratnet.core.arrays import Floats, Indices, Ints
 from stratnet.core.kernels import kernel
 from stratnet.core.seeds import mix, uniform
 from stratnet.formation import pairs
-from stratnet.formation.board import Board, may_choose
+from stratnet.formation.board import Board, both_ways, may_choose
 from stratnet.formation.game import Game, Tastes, surcharge, worth
-from stratnet.formation.live import LiveBoard
+from stratnet.formation.live import LiveBoard, try_ties
 from stratnet.formation.response import respond
 from stratnet.formation.terms import CLOSURE, STRENGTH, Neighbourhood, shift_closure, survey
 
+PASSES = 8
+"""A logit turn revises one tie in this many, which is close to revising one pair at a time."""
 _STEPS_EACH = 2e8
 
 
@@ -28,14 +30,19 @@ class Turns:
         )
         size, group = len(keys), game.board.group
         self._around, self._back = Neighbourhood.empty(size), np.zeros((size, 4))
-        by_group = np.argsort(group, kind="stable").astype(np.int32)
-        self._peers = np.split(by_group, game.board.group_size.cumsum())
+        self._members = np.argsort(group, kind="stable").astype(np.int32)
+        self._first = np.concatenate([[0], game.board.group_size.cumsum()])
+        self._peers = np.split(self._members, self._first[1:])
         self._standing: pairs.Standing | None = None
         self._ranked: Ints | None = None
-        self.start_round(0)
+        self.proven = True
 
-    def start_round(self, number: int) -> None:
-        self._round, self._ranked, self.proven = number, None, True
+    def take(self, kind: str, actors: Ints, number: int) -> int:
+        """Give these actors their turns in a pass, and return how many ties changed."""
+        if kind == "logit":
+            return self.logit(actors, number)
+        self._ranked = None
+        return sum(map(self.best if kind == "best" else self.pairwise, actors.tolist()))
 
     def best(self, i: int) -> int:
         """Switch to a best response, if that gains."""
@@ -46,14 +53,17 @@ class Turns:
         self.proven &= found.proven
         return self._set(i, found.targets, found.strengths)
 
-    def logit(self, i: int) -> int:
-        """Redraw each tie in turn, with log-odds of its marginal payoff over the noise."""
-        board = self.live.board
-        peers = self._peers[board.group[i]]
-        drawn = _redraw(
-            board, self.tastes, i, self._around, peers, self.keys, self._round, self.noise
-        )
-        return self._set(i, *drawn)
+    def logit(self, actors: Ints, number: int) -> int:
+        """Redraw a random few of each actor's ties, at log-odds of marginal payoff over noise."""
+        changes, done = 0, 0
+        while done < len(actors):
+            drawing = self._members, self._first, self.keys, number, self.noise
+            live = self.live.board, self.live.limits, self.tastes, self._around
+            turns, changed, needed = _redraw_each(*live, actors[done:], drawing)
+            changes, done = changes + changed, done + turns
+            if needed:
+                self.live.repack(needed)
+        return changes
 
     def pairwise(self, i: int) -> int:
         """Change single ties while that gains, then make one move that a partner agrees to."""
@@ -85,38 +95,49 @@ class Turns:
 
 
 @kernel
-def _redraw(
+def _redraw_each(
     board: Board,
+    limits: Ints,
     tastes: Tastes,
-    i: int,
     around: Neighbourhood,
-    peers: Indices,
-    keys: Ints,
-    number: int,
-    noise: float,
-) -> tuple[Indices, Floats]:
-    survey(board, i, around)
-    slopes, shifts = around.slopes, np.zeros(len(keys))
-    targets, strengths, made = np.empty(len(peers), np.int32), np.empty(len(peers)), 0
-    ties, locks = board.out_end[i] - board.out_ptr[i], board.locked_ptr[i + 1] > board.locked_ptr[i]
-    stream = mix(np.uint64(keys[i] + number))
-    first = int(uniform(stream) * len(peers))
-    last_gain, chance = np.nan, 0.0
-    for at in range(first - len(peers), first):
-        k = peers[at]
-        if k == i or (locks and not may_choose(board, i, k)):
-            continue
-        held = slopes[k, STRENGTH]
-        gain = worth(tastes, i, k, slopes, k) + tastes.motives[i, CLOSURE] * shifts[k]
-        gain -= surcharge(tastes, ties, board.cap[i], held > 0)
-        if gain != last_gain:  # Most targets are distant, and alike.
-            last_gain, chance = gain, 1 / (1 + np.exp(-gain / noise))
-        new = 1.0 if uniform(stream + np.uint64(keys[k])) < chance else 0.0
-        if new != held:
-            shift_closure(board, k, new - held, shifts)
-            targets[made], strengths[made] = k, new
-            made, ties = made + 1, ties + (new > 0) - (held > 0)
-    return targets[:made], strengths[:made]
+    actors: Ints,
+    drawing: tuple[Indices, Ints, Ints, int, float],
+) -> tuple[int, int, int]:
+    """Return the turns taken, the ties changed, and the room that the next turn lacks, if any."""
+    members, first, keys, number, noise = drawing
+    slopes, shifts, changes = around.slopes, np.zeros(len(keys)), 0
+    targets, strengths = np.empty(len(keys), np.int32), np.empty(len(keys))
+    for turn, i in enumerate(actors):
+        survey(board, i, around)
+        peers = members[first[board.group[i]] : first[board.group[i] + 1]]
+        ties, made = board.out_end[i] - board.out_ptr[i], 0
+        stream = mix(np.uint64(keys[i] + number))
+        start = int(uniform(stream) * len(peers))
+        last_gain, chance = np.nan, 0.0
+        for at in range(start - len(peers), start):
+            k = peers[at]
+            draw = PASSES * uniform(stream + np.uint64(keys[k]))
+            if draw >= 1 or not may_choose(board, i, k):
+                continue
+            held = slopes[k, STRENGTH]
+            gain = worth(tastes, i, k, slopes, k) + tastes.motives[i, CLOSURE] * shifts[k]
+            gain -= surcharge(tastes, ties, board.cap[i], held > 0)
+            if gain != last_gain:  # Most targets are distant, and alike.
+                last_gain, chance = gain, 1 / (1 + np.exp(-gain / noise))
+            new = 1.0 if draw < chance else 0.0
+            if new != held:
+                shift_closure(board, k, new - held, shifts)
+                targets[made], strengths[made] = k, new
+                made, ties = made + 1, ties + (new > 0) - (held > 0)
+        for k in targets[:made]:
+            for others, _ in both_ways(board, k):
+                for other in others:
+                    shifts[other] = 0.0
+        needed = try_ties(board, limits, i, targets[:made], strengths[:made])
+        if needed:
+            return turn, changes, needed
+        changes += made
+    return len(actors), changes, 0
 
 
 @kernel

@@ -44,9 +44,8 @@ def test_layouts_agree(save, text, encoding):
         ("", "empty"),
         ("from,to\na,b\n", "at least 3"),
         ("from,to,weight\na,b,lots\nb,c,1\n", "lots"),
-        ("*Vertices 3\n*Arcs\n1 2\n", "Pajek"),
-        ("id,Friend 1,Friend 2\n1,2,3\n2,1,3\n3,1,2\n4,1,2\n", "nominations"),
-        ("0 1 9\n1 0 0\n0 1 0\n", "holds 9"),
+        ("a,b,c\nb,a,d\nc,d,a\nd,a,b\ne,a,b\nf,b,c\n", "--format nominations"),
+        ("0 1 9\n1 0 0\n0 1 0\n", "hold 9"),
         ("pupil,pal\na,b\nb,c\n", "header or a tie"),
     ],
 )

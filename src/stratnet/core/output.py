@@ -1,5 +1,6 @@
 """Write results whole or not at all, and never over a user's own files."""
 
+import csv
 import hashlib
 import json
 import os
@@ -21,6 +22,8 @@ FORMAT_VERSION = 1
 FORMULA = r"'*[=+\-@\t\r]"
 """The start of a cell that a spreadsheet would run. CSV output puts an apostrophe before it."""
 
+_MISTAKABLE = r"^[#%]|[;|\t\r]"
+"""Text that, without quotation marks, could be read back as a comment or as several cells."""
 _RECORD = "run.json"
 
 
@@ -61,11 +64,25 @@ def write_json(path: PathLike, value: object, *, indent: int | None = 2) -> Path
 def write_csv(path: PathLike, frame: pd.DataFrame) -> Path:
     """Write a table, with its index if that has a name. Text stays text in a spreadsheet."""
     table = frame.reset_index(drop=not any(frame.index.names))
+    header = pd.Series(table.columns).astype("string")
+    table = table.set_axis(range(len(header)), axis=1)
+    texts = [header]
     for name in table.select_dtypes(exclude=[np.number, np.bool_]):
-        text = table[name].astype("string")
-        risky = text.str.match(FORMULA, na=False) & ~text.str.fullmatch(r"-[\d.]+", na=False)
-        table[name] = text.mask(risky, "'" + text)
-    return write_text(path, table.to_csv(index=False, lineterminator="\n"))
+        table[name] = _inert(table[name].astype("string"))
+        texts.append(table[name])
+    quote = any(text.str.contains(_MISTAKABLE, na=False).any() for text in texts)
+    content = table.to_csv(
+        index=False,
+        header=_inert(header).tolist(),
+        lineterminator="\n",
+        quoting=csv.QUOTE_NONNUMERIC if quote else csv.QUOTE_MINIMAL,
+    )
+    return write_text(path, content)
+
+
+def _inert(text: "pd.Series[str]") -> "pd.Series[str]":
+    risky = text.str.match(FORMULA, na=False) & ~text.str.fullmatch(r"-[\d.]+", na=False)
+    return text.mask(risky, "'" + text)
 
 
 def sha256(path: Path) -> str:

@@ -9,7 +9,7 @@ import pandas as pd
 from stratnet.core.errors import InputError
 from stratnet.core.output import PathLike
 from stratnet.core.prose import some
-from stratnet.core.tables import BLANKS, NUMBER, numbers, read_text, split_cells
+from stratnet.core.tables import BLANKS, NUMBER, naming, numbers, read_cells
 from stratnet.formation.preferences import Preferences
 from stratnet.formation.terms import MOTIVES
 
@@ -25,11 +25,9 @@ def read_preferences(path: PathLike) -> Preferences:
     closure`` as in the ``actors.csv`` of :func:`stratnet.infer`. Other columns are ignored, and so
     is a row with all its values blank, such as a non-respondent's.
     """
-    text = read_text(Path(path))
-    try:
-        return _preferences(_values(_columns(split_cells(text))))
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from error
+    with naming(path):
+        cells = read_cells(Path(path), headers=(*_WEIGHTS, *MOTIVES))
+        return _preferences(_values(_columns(cells)))
 
 
 def relabelled(preferences: Preferences, labels: pd.Series[str]) -> Preferences:

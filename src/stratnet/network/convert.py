@@ -7,6 +7,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from stratnet.core.arrays import Floats
 from stratnet.core.errors import InputError
@@ -76,19 +78,45 @@ def of_labelled(values: Floats, rows: Any, columns: Any) -> Source:
 
 def of_edges(senders: pd.Series[str], receivers: pd.Series[str], values: Floats) -> Source:
     """Return the layer of an edge list. A sender with a blank receiver only joins the roster."""
-    codes, distinct = pd.concat([senders, receivers]).factorize()
+    ends = pd.concat([senders, receivers], ignore_index=True)
+    codes, labels = _numbered(ends) or _named(ends)
+    i, j = np.split(codes, 2)
+    if ((i < 0) & (j >= 0)).any():
+        lone = labels[j[(i < 0) & (j >= 0)][0]]
+        raise InputError(f"A tie to {lone!r} has no sender. Fill in the sender on every row.")
+    if (j < 0).any():
+        i, j, values = i[j >= 0], j[j >= 0], values[j >= 0]
+    return Source(pd.DataFrame(index=labels), {"1": Layer(i, j, values)})
+
+
+def _named(ends: pd.Series[str]) -> tuple[Any, pd.Index[str]]:
+    """Return each end's place among the sorted labels, or -1 for a blank, and those labels."""
+    codes, distinct = ends.factorize()
     found: pd.Index[str] = pd.Index(distinct)
-    order = np.lexsort((found.argsort().argsort(), _numeric_width(found)))
+    order = found.argsort()
+    order = order[np.argsort(_numeric_width(found)[order], kind="stable")]
     order = order[(found != "")[order]]
     place = np.full(len(found), -1)
     place[order] = np.arange(len(order))
-    i, j = np.split(place[codes], 2)
-    if ((i < 0) & (j >= 0)).any():
-        lone = found[order[j[(i < 0) & (j >= 0)][0]]]
-        raise InputError(f"A tie to {lone!r} has no sender. Fill in the sender on every row.")
-    return Source(
-        pd.DataFrame(index=found[order]), {"1": Layer(i[j >= 0], j[j >= 0], values[j >= 0])}
-    )
+    return place[codes], found[order]
+
+
+def _numbered(ends: pd.Series[str]) -> tuple[Any, pd.Index[str]] | None:
+    """Like :func:`_named` but with no hashing, if every label is a small number written plainly."""
+    text = pa.array(ends)
+    if not pc.all(pc.ascii_is_decimal(text)).as_py():
+        return None
+    lengths = pc.binary_length(text)
+    padded = pc.and_(pc.starts_with(text, "0"), pc.greater(lengths, 1))
+    if pc.max(lengths).as_py() > 9 or pc.any(padded).as_py():
+        return None
+    ids = np.asarray(text.cast(pa.int32()))
+    if ids.max() > 4 * len(ids):
+        return None
+    used = np.zeros(ids.max() + 1, bool)
+    used[ids] = True
+    labels = pa.array(np.flatnonzero(used)).cast(pa.large_string())
+    return (np.cumsum(used) - 1)[ids], pd.Index(labels, dtype="str")
 
 
 def _numeric_width(labels: pd.Index[str]) -> Any:

@@ -1,4 +1,4 @@
-"""Read a matrix of weights from text."""
+"""Read a matrix of weights from a file."""
 
 from __future__ import annotations
 
@@ -10,12 +10,12 @@ import pyarrow as pa
 
 from stratnet.core.arrays import Floats
 from stratnet.core.errors import InputError
-from stratnet.core.tables import drop_titles, is_value, numbers, read_text, split_cells
+from stratnet.core.tables import drop_titles, is_value, numbers, read_cells
 
 
 def read_weights(path: Path) -> pd.DataFrame:
     """Return a matrix with labels on both sides, one or none. Bare rows count from 0."""
-    cells = drop_titles(split_cells(read_text(path)))
+    cells = drop_titles(read_cells(path))
     head, rows, width = cells.iloc[0], *cells.shape
     if rows == width and pd.isna(head.iloc[-1]):  # R leaves out the corner.
         head = head.shift().fillna("")

@@ -3,52 +3,45 @@
 import re
 from dataclasses import replace
 from pathlib import Path
+from typing import Unpack
 
+from stratnet.core.delimited import split_cells
 from stratnet.core.errors import InputError
 from stratnet.core.output import PathLike, sha256
 from stratnet.core.prose import some
-from stratnet.core.tables import read_text, split_cells
-from stratnet.network.building import LayerChoice, Source, build
+from stratnet.core.tables import naming, read_content
+from stratnet.network.building import Rules, Source, build
 from stratnet.network.convert import with_actors
 from stratnet.network.datasets.sources import load
 from stratnet.network.network import Network
 from stratnet.network.readers.actors import read_actors
-from stratnet.network.readers.edges import header_row, read_edges
-from stratnet.network.readers.matrices import looks_like_matrix, read_matrix
+from stratnet.network.readers.layouts import LAYOUTS, Reading, read_sheets, read_table
 
-_READERS = {"edges": read_edges, "matrix": read_matrix}
-_OTHER_FORMATS = {
-    "Pajek": r"^\*(vertices|network)\b",
-    "UCINET DL": r"\A\s*dl\s+(n|nr|nm|format)\b",
-    "XML": r"\A\s*<(\?xml|graphml|gexf|!doctype|html)",
-    "GML": r"^\s*graph\s*\[",
-    "Matrix Market": r"\A%%MatrixMarket",
-    "KONECT": r"\A% *(sym|bip)\b",
-    "JSON": r'\A\s*(\[\s*[\[{]|\{\s*")',
-    "DOT": r"\A\s*(strict )?(di)?graph\b.*\{",
+READERS, sniff = {}, lambda head: None  # TEMP
+FORMATS = (*LAYOUTS, *READERS)
+_HEAD = 1 << 16
+_UNREADABLE = {
+    "XML and HTML": r"\s*<(\?xml|!doctype|html)",
+    "JSON": r'\s*(\[\s*[\[{]|\{\s*")',
+    "DOT": r"\s*(strict )?(di)?graph\b.*\{",
 }
 
 
 def read(
     path: PathLike,
     *,
-    layer: LayerChoice = None,
     actors: PathLike | None = None,
-    weights: str = "auto",
-    threshold: float | None = None,
-    undirected: bool = False,
     format: str | None = None,
     data: PathLike | None = None,
+    **rules: Unpack[Rules],
 ) -> Network:
-    """Return the network in an edge list, a matrix or ``dataset:NAME``.
+    """Return the network in a file or ``dataset:NAME``.
 
-    ``layer`` is a name, a number from 1, or several to merge by maximum. ``actors`` is a file with
-    the roster and attributes. Values of at least ``threshold`` become 1. ``weights`` is ``auto``
-    (values that all lie in [0, 1] are strengths, otherwise any positive value is 1), ``binary`` or
-    ``scale`` (divide by the largest). ``data`` is a folder that holds the fetched data sets.
+    ``actors`` is a file with the roster and attributes. ``format`` is one of ``FORMATS``, for a
+    file whose content could be read in two ways. ``data`` is a folder that holds the fetched data
+    sets. The :class:`Rules` choose a ``layer`` and say how values become ties.
     """
-    source = read_source(path, actors=actors, format=format, data=data)
-    return build(source, layer=layer, weights=weights, threshold=threshold, undirected=undirected)
+    return build(read_source(path, actors=actors, format=format, data=data), **rules)
 
 
 def read_source(
@@ -59,15 +52,25 @@ def read_source(
     data: PathLike | None = None,
 ) -> Source:
     """Return every layer of a file or data set, joined to its actors."""
-    if format is not None and format not in _READERS:
-        raise InputError(f"--format must be {' or '.join(_READERS)}, not {format!r}.")
+    if format is not None and format not in FORMATS:
+        raise InputError(f"There is no format {format!r}. --format takes {some(FORMATS, 20)}.")
     if str(path).startswith("dataset:"):
-        source = load(str(path).removeprefix("dataset:"), data)
+        reading = Reading(load(str(path).removeprefix("dataset:"), data), {})
     else:
-        source = _read_file(Path(path), format)
+        with naming(path):
+            reading = _read_file(Path(path), format)
+    source = reading.source
     if actors:
-        return with_actors(source, read_actors(Path(actors), source))
+        source = with_actors(source, read_actors(Path(actors), source))
+    elif source.origin.format in LAYOUTS:
+        _refuse_slips(source, path)
+    return reading.settled(source)
+
+
+def _refuse_slips(source: Source, path: PathLike) -> None:
     labels = source.actors.index
+    if labels.str.isdigit().all():
+        return
     plain = labels.str.lower().str.rstrip(".")
     if plain.has_duplicates:
         alike = some(labels[plain == plain[plain.duplicated()][0]])
@@ -75,21 +78,23 @@ def read_source(
             f"{path}: The labels {alike} may be one actor. Spell them alike or, if they are "
             "different actors, list everyone with --actors."
         )
-    return source
 
 
-def _read_file(path: Path, format: str | None) -> Source:
-    text = read_text(path)
-    try:
-        for name, pattern in _OTHER_FORMATS.items():
-            if re.search(pattern, text[:4096], re.IGNORECASE | re.MULTILINE):
-                raise InputError(f"{name} files cannot be read. Export a CSV edge list or matrix.")
-        cells = split_cells(text)
-        del text
-        if format is None:
-            format = "matrix" if header_row(cells) is None and looks_like_matrix(cells) else "edges"
-        source = _READERS[format](cells)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from error
-    origin = replace(source.origin, name=path.name, sha256=sha256(path), format=format)
-    return replace(source, origin=origin)
+def _read_file(path: Path, format: str | None) -> Reading:
+    content = read_content(path)
+    if not isinstance(content, str):
+        if format in READERS:
+            raise InputError(f"This is a table, not {format}. Leave out --format.")
+        reading = read_sheets(content, format)
+    elif (format := format or sniff(content[:_HEAD])) in READERS:
+        reading = Reading(READERS[format](content), {})
+    else:
+        for name, pattern in _UNREADABLE.items():
+            if not format and re.match(pattern, content[:4096], re.IGNORECASE):
+                raise InputError(f"{name} files cannot be read. Export GraphML or an edge list.")
+        cells = split_cells(content)
+        del content
+        reading = read_table(cells, format)
+    origin = reading.source.origin
+    origin = replace(origin, name=path.name, sha256=sha256(path), format=format or origin.format)
+    return replace(reading, source=replace(reading.source, origin=origin))

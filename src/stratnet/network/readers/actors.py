@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from stratnet.core.errors import InputError
-from stratnet.core.tables import BLANKS, NUMBER, drop_titles, from_row, read_text, split_cells
+from stratnet.core.tables import BLANKS, NUMBER, drop_titles, from_row, read_cells
 from stratnet.network.building import Source
 
 ID_HEADERS = ("id", "actor", "name", "label", "node")
@@ -16,17 +16,14 @@ _NO_ACTOR = r"(?i)(grand )?total:?|```"
 
 def read_actors(path: Path, source: Source) -> pd.DataFrame:
     """Return attributes indexed by label, from the column that best matches the network's ids."""
-    text, known = read_text(path), source.actors.index
-    try:
-        cells = split_cells(text, spaces=False)
-        if source.labelled and cells.shape[1] == 1 and not cells[0].isin(known).any():
-            cells = split_cells(text)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from error
+    cells, known = read_cells(path, spaces=False, headers=ID_HEADERS), source.actors.index
+    if source.labelled and cells.shape[1] == 1 and not cells[0].isin(known).any():
+        cells = read_cells(path, headers=ID_HEADERS)
     cells = _below_titles(cells).fillna("")
     key = _id_column(cells, source)
     bare = not source.labelled and cells.shape[1] == 1 and len(cells) == len(known)
-    if cells.iloc[0, key] in known or (bare and str(cells.iloc[0, 0]).lower() not in ID_HEADERS):
+    listed = cells.iloc[0, key] in known or cells.iloc[:, key].str.isdigit().all()
+    if listed or (bare and str(cells.iloc[0, 0]).lower() not in ID_HEADERS):
         names = [""] * cells.shape[1]
     else:
         names, cells = cells.iloc[0].tolist(), cells.iloc[1:]
@@ -39,7 +36,7 @@ def read_actors(path: Path, source: Source) -> pd.DataFrame:
     if len(stray := table.index[table.index.str.fullmatch(_NO_ACTOR)].difference(known)):
         raise InputError(f"{path}: The row {stray[0]!r} does not seem to be an actor. Remove it.")
     for name in table:
-        table[name] = _attribute(table[name])
+        table[name] = attribute(table[name])
     return table
 
 
@@ -57,7 +54,7 @@ def _id_column(cells: pd.DataFrame, source: Source) -> int:
     return matches.index(max(matches))
 
 
-def _attribute(column: pd.Series[str]) -> pd.Series[str]:
+def attribute(column: pd.Series[str]) -> pd.Series[str]:
     """Keep values as text. Among numbers, NA is a blank and a comma is a decimal point."""
     blank = column.str.lower().isin(BLANKS)
     if column[~blank].str.fullmatch(NUMBER).all():

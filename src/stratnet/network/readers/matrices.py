@@ -1,4 +1,4 @@
-"""Text matrices: bare, stacked, or labelled. Rows send."""
+"""Matrices: bare, stacked, or labelled. Rows send."""
 
 from __future__ import annotations
 
@@ -9,12 +9,10 @@ import pandas as pd
 
 from stratnet.core.arrays import Floats
 from stratnet.core.errors import InputError
-from stratnet.core.prose import some
-from stratnet.core.tables import drop_titles, from_row, is_value, numbers
+from stratnet.core.grids import flat
+from stratnet.core.tables import drop_titles, from_row, is_value, numbers, top_rows
 from stratnet.network.building import Layer, Source
-from stratnet.network.convert import of_labelled, of_matrix
-
-_SURVEY_CODES = {9, 10, 11}
+from stratnet.network.convert import edge_columns, of_labelled, of_matrix
 
 
 def looks_like_matrix(cells: pd.DataFrame) -> bool:
@@ -25,33 +23,45 @@ def looks_like_matrix(cells: pd.DataFrame) -> bool:
         return False
     if _labelled(table):
         return True
-    if not is_value(_flat(table.iloc[1:20, 1:])).all():
+    if not is_value(flat(table.iloc[1:20, 1:])).all():
         return False
     if width < 5 and table.iloc[1:, 0].nunique() > 1 and not is_value(table.iloc[1:, 0]).all():
         return False
     if width >= 5:
-        return True
+        return edge_columns(top_rows(table, 1)[0])[2] is None
     if rows < width or (rows > width and not table.iloc[0].is_unique):
         return False
-    if is_value(_flat(table)).all() and np.nan_to_num(np.diag(_values(table)[-width:])).any():
+    if is_value(flat(table)).all() and np.nan_to_num(np.diag(_values(table)[-width:])).any():
         ids = _values(table.iloc[:, :2])
         if (ids == ids.round()).all() and ids.max() > 1:
             raise InputError("This could be a matrix or an edge list. Say which with --format.")
     return bool(is_value(table.iloc[0]).all() or rows > width)
 
 
+def is_labelled_matrix(cells: pd.DataFrame) -> bool:
+    """Whether the same actors head the rows and the columns."""
+    return cells.shape[1] > 3 and _labelled(_below_titles(cells))
+
+
 def read_matrix(cells: pd.DataFrame) -> Source:
     """Return a matrix's layers. Blanks are unknown, unless the sheet marks only its ties."""
-    table = _below_titles(cells)
+    return replace(_layers(_below_titles(cells)), grid=True)
+
+
+def _layers(table: pd.DataFrame) -> Source:
     if pd.isna(table.iloc[0, -1]) and table.iloc[1:, -1].notna().all():
         table = pd.concat([table.iloc[:1].shift(axis=1).fillna(""), table.iloc[1:]])
     rows, width = table.shape
-    if (short := table.isna().any(axis=1) & table.iloc[:, 1:].notna().any(axis=1)).any():
+    lengths = flat(table).notna().to_numpy().reshape(width, rows).sum(axis=0)
+    if (short := (lengths > 1) & (lengths < width)).any():
         raise InputError(
             f"The matrix's rows differ in length (see row {int(short.argmax()) + 1}). "
             "Give every row the same number of cells."
         )
-    table = table.fillna("")
+    if (lengths < width).any():
+        table = table.fillna("")
+    if _renamed_by_r(table):
+        return of_matrix(_ties(table.iloc[1:, 1:]), table.iloc[1:, 0])
     if _labelled(table):
         return of_labelled(_ties(table.iloc[1:, 1:]), table.iloc[1:, 0], table.iloc[0, 1:])
     if rows == width + 1 and table.iloc[0].is_unique:
@@ -70,40 +80,51 @@ def read_matrix(cells: pd.DataFrame) -> Source:
 
 def _below_titles(cells: pd.DataFrame) -> pd.DataFrame:
     """Skip titles, also those that hold the separator and so fill several cells."""
-    table = drop_titles(cells)
+    square = len(cells) == cells.shape[1] and is_value(cells.iloc[:, 0]).all()
+    table = cells if square else drop_titles(cells)
     for start in range(min(6, len(table) - 3)):
-        if len(table) - start <= table.shape[1] and _labelled(part := from_row(table, start)):
-            return part
+        if len(table) - start <= table.shape[1] and _labelled(table, start):
+            return from_row(table, start)
     return table
 
 
-def _labelled(table: pd.DataFrame) -> bool:
-    """Whether the first row and the first column hold much the same labels."""
-    across, down = table.iloc[0].dropna(), table.iloc[1:, 0]
+def _labelled(table: pd.DataFrame, start: int = 0) -> bool:
+    """Whether the row ``start`` and the first column below it hold much the same labels."""
+    if len(table) > 2 * table.shape[1] + 20:
+        return False
+    if not start and _renamed_by_r(table):
+        return True
+    down = table.iloc[:, 0].iloc[start + 1 :]
+    if down.nunique() < 3:
+        return False
+    across = table.iloc[start].dropna()
+    across = across.iloc[: len(across) - int((across != "").to_numpy()[::-1].argmax())]
     shared = set(across.iloc[-len(down) :]) & set(down) - {""}
     if len(shared) < max(3, 0.6 * len(down)) or across.iloc[1:].nunique() < 0.8 * (len(across) - 1):
         return False
     return across.iloc[0] != "0" or (shared == set(down) and len(down) > 5 and "0" in shared)
 
 
-def _flat(table: pd.DataFrame) -> pd.Series[str]:
-    return pd.Series(table.to_numpy().ravel(), dtype="str")
+def _renamed_by_r(table: pd.DataFrame) -> bool:
+    """Whether the columns are the rows' numbers after a V or an X, as R writes them."""
+    if len(table) != table.shape[1] or table.iat[0, 0] != "":
+        return False
+    across, down = top_rows(table, 1)[0][1:], table.iloc[1:, 0].tolist()
+    return any(across == [f"{letter}{label}" for label in down] for letter in "VX")
 
 
 def _values(table: pd.DataFrame) -> Floats:
-    return numbers(_flat(table)).reshape(table.shape)
+    return numbers(flat(table)).reshape(table.shape[::-1]).T
 
 
 def _ties(table: pd.DataFrame) -> Floats:
-    values = _values(table.replace("-", ""))
-    apart = np.arange(len(values))[:, None] % values.shape[1] != np.arange(values.shape[1])
-    found = set(np.unique(values[apart & ~np.isnan(values)]).tolist())
-    if found & _SURVEY_CODES and found <= _SURVEY_CODES | {0, 1}:
-        codes = some([f"{code:g}" for code in sorted(found & _SURVEY_CODES)])
-        raise InputError(
-            f"This 0/1 matrix also holds {codes}, which surveys use for missing or fixed "
-            "pairs. Replace each with NA, 0 or 1."
-        )
-    if 0 not in found:
-        values[(table == "").to_numpy()] = 0
+    if table.empty:
+        raise InputError("The matrix has labels but no cells. Check that the whole file was saved.")
+    cells = flat(table)
+    blank = cells.isin(["", "-"])
+    values = numbers(cells.mask(blank, "") if blank.any() else cells).reshape(table.shape[::-1]).T
+    zeros = values == 0
+    zeros[np.arange(len(values)), np.arange(len(values)) % values.shape[1]] = False
+    if not zeros.any():
+        values[blank.to_numpy().reshape(table.shape[::-1]).T] = 0
     return values

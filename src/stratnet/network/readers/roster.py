@@ -7,7 +7,7 @@ import numpy as np
 
 from stratnet.core.errors import InputError
 from stratnet.core.output import sha256
-from stratnet.core.tables import read_text, split_cells
+from stratnet.core.tables import read_cells
 from stratnet.network.building import Layer, Source, build, roster
 from stratnet.network.convert import with_actors
 from stratnet.network.network import Network, Origin
@@ -19,7 +19,7 @@ def read_roster(path: Path) -> Network:
 
     With no ties to match ids against, only its name can tell a header from the first actor.
     """
-    first = split_cells(read_text(path), spaces=False)[0].head(6)
+    first = read_cells(path, spaces=False, headers=ID_HEADERS)[0].head(6)
     if not first.str.lower().isin(ID_HEADERS).any():
         raise InputError(
             f"{path}: {first[0]!r} could be a header or an actor. "

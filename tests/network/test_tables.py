@@ -137,6 +137,18 @@ def test_whoever_has_no_row_did_not_answer(save):
     assert sn.read(save("a b c\nb\nc d a\n"), format="nominations").answered.all()
 
 
+def test_ratings_are_not_taken_for_nominations(save):
+    rows = "1,0,1,1\n2,1,0,1\n3,1,1,0\n"
+    assert sn.read(save("id,P1,P2,P3\n" + rows)).ties.nnz == 6
+    with pytest.raises(sn.InputError, match="ratings"):
+        sn.read(save("id,P1,P2,P3\n" + rows + "4,1,1,1\n"))
+
+
+def test_cyrillic_from_windows(save):
+    path = save("from,to\nИван,Юлия\nЮлия,Пётр\n".encode("cp1251"))  # noqa: RUF001
+    assert set(sn.read(path).labels) == {"Иван", "Юлия", "Пётр"}
+
+
 def test_na_can_be_a_respondent(save):
     assert ("b", "NA", 1) in ties(sn.read(save(SHEET + "NA,,\n")))
 

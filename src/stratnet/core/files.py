@@ -14,7 +14,7 @@ MOST_CELLS = 400_000_000
 MOST_COLUMNS = 20_000
 _ALWAYS_UNPACKED = 250_000_000
 _MOST_RATIO = 100
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "cp1251"]
 
 
 def read_bytes(path: Path) -> bytes:

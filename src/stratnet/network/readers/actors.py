@@ -11,7 +11,7 @@ from stratnet.core.tables import BLANKS, NUMBER, drop_titles, from_row, read_cel
 from stratnet.network.building import Source
 
 ID_HEADERS = ("id", "actor", "name", "label", "node")
-_NO_ACTOR = r"(?i)(grand )?total:?|```"
+NO_ACTOR = r"(?i)(grand )?total:?|```"
 
 
 def read_actors(path: Path, source: Source) -> pd.DataFrame:
@@ -33,7 +33,7 @@ def read_actors(path: Path, source: Source) -> pd.DataFrame:
     if (cells.iloc[:, key] == "").any():
         raise InputError(f"{path}: A row has no id in column {key + 1}. Fill it in, or remove it.")
     table = cells.set_axis(names, axis=1).set_index(names[key]).rename_axis(None)
-    if len(stray := table.index[table.index.str.fullmatch(_NO_ACTOR)].difference(known)):
+    if len(stray := table.index[table.index.str.fullmatch(NO_ACTOR)].difference(known)):
         raise InputError(f"{path}: The row {stray[0]!r} does not seem to be an actor. Remove it.")
     for name in table:
         table[name] = attribute(table[name])

@@ -60,7 +60,7 @@ def _layers(table: pd.DataFrame) -> Source:
         )
     if (lengths < width).any():
         table = table.fillna("")
-    if _renamed_by_r(table):
+    if _prefixed(table):
         return of_matrix(_ties(table.iloc[1:, 1:]), table.iloc[1:, 0])
     if _labelled(table):
         return of_labelled(_ties(table.iloc[1:, 1:]), table.iloc[1:, 0], table.iloc[0, 1:])
@@ -92,7 +92,7 @@ def _labelled(table: pd.DataFrame, start: int = 0) -> bool:
     """Whether the row ``start`` and the first column below it hold much the same labels."""
     if len(table) > 2 * table.shape[1] + 20:
         return False
-    if not start and _renamed_by_r(table):
+    if not start and _prefixed(table):
         return True
     down = table.iloc[:, 0].iloc[start + 1 :]
     if down.nunique() < 3:
@@ -105,12 +105,15 @@ def _labelled(table: pd.DataFrame, start: int = 0) -> bool:
     return across.iloc[0] != "0" or (shared == set(down) and len(down) > 5 and "0" in shared)
 
 
-def _renamed_by_r(table: pd.DataFrame) -> bool:
-    """Whether the columns are the rows' numbers after a V or an X, as R writes them."""
-    if len(table) != table.shape[1] or table.iat[0, 0] != "":
+def _prefixed(table: pd.DataFrame) -> bool:
+    """Whether the columns are the rows' labels after a prefix, as R writes V1 or X1 for 1."""
+    if len(table) != table.shape[1] or len(table) < 4:
         return False
-    across, down = top_rows(table, 1)[0][1:], table.iloc[1:, 0].tolist()
-    return any(across == [f"{letter}{label}" for label in down] for letter in "VX")
+    (corner, *across), down = top_rows(table, 1)[0], table.iloc[1:, 0].fillna("").tolist()
+    prefix = across[0].removesuffix(down[0])
+    if not prefix or across != [prefix + label for label in down]:
+        return False
+    return not corner or all(table.iat[k, k] == "0" for k in range(1, len(table)))
 
 
 def _values(table: pd.DataFrame) -> Floats:

@@ -16,10 +16,10 @@ from stratnet.core.tables import BLANKS, drop_titles, top_rows
 from stratnet.network.building import Layer, Source
 from stratnet.network.convert import of_edges
 from stratnet.network.network import Origin
-from stratnet.network.readers.actors import ID_HEADERS, attribute
+from stratnet.network.readers.actors import ID_HEADERS, NO_ACTOR, attribute
 
 _COUNTER = re.compile(r"(.*?)(\d+)(?:st|nd|rd|th)?(\D*)")
-_ENDS = ("node", "actor", "vertex", "id", "v", "x")
+_ENDS = ("node", "actor", "vertex", "id", "v", "x", "person", "user")
 
 
 def _questions(names: list[str]) -> dict[str, list[int]]:
@@ -31,10 +31,11 @@ def _questions(names: list[str]) -> dict[str, list[int]]:
             stem = " ".join(filter(None, (part.strip(" _.,#-()[]:") for part in parts.group(1, 3))))
             if any(map(str.isalpha, stem)):
                 found[spelling.setdefault(stem.lower(), stem)][k] = int(parts[2])
+    id_later = any(name.lower() in ID_HEADERS for name in names)
     return {
         stem: list(counters)
         for stem, counters in found.items()
-        if len(counters) > 1 and 0 not in counters and min(counters.values()) <= 1
+        if len(counters) > 1 and (id_later or 0 not in counters) and min(counters.values()) <= 1
     }
 
 
@@ -53,6 +54,8 @@ def looks_like_nominations(cells: pd.DataFrame) -> bool:
         return False
     for stem, places in _questions(top_rows(cells)[start]).items():
         if stem.lower() in _ENDS and len(places) == 2:
+            if places[0] == 0:
+                return False
             raise InputError(
                 f"The two columns {stem} could be a tie's ends or two nominations. "
                 "Head them 'source,target', or pass --format nominations."
@@ -112,6 +115,8 @@ def _respondents(column: pd.Series[str]) -> pd.Index[str]:
     ids: pd.Index[str] = pd.Index(column).rename(None)
     if "" in ids:
         raise InputError("A row has no respondent. Fill in the id, or remove the row.")
+    if len(stray := ids[ids.str.fullmatch(NO_ACTOR)]):
+        raise InputError(f"The row {stray[0]!r} does not seem to be a respondent. Remove it.")
     if ids.has_duplicates:
         raise InputError(
             f"There are several rows for {some(ids[ids.duplicated()].unique())}. Keep one for each "
@@ -146,6 +151,13 @@ def _about_actors(
             "No nominee has a row. Write nominees as the respondents' ids are written or, for "
             "another layout, pass --format."
         )
+    for stem, column in kept.items():
+        picks = pd.DataFrame({"row": np.arange(len(column)) % len(ids), "pick": column})
+        if picks[column != ""].duplicated().mean() > 0.25:
+            raise InputError(
+                f"The columns {stem} repeat the same values in a row, as ratings would. For a "
+                "matrix, give its rows and columns the same labels."
+            )
     if left := [stem for stem in chosen if stem not in kept]:
         notes.append(f"Left out the columns {some(left)}, which name no respondent.")
     return kept

@@ -149,6 +149,20 @@ def test_cyrillic_from_windows(save):
     assert set(sn.read(path).labels) == {"Иван", "Юлия", "Пётр"}
 
 
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("1 2 3\n2 3\n3 1\n4\n5 1 2\n", "--format nominations"),
+        ("1 2 3\n2 3 1\n3 1 2\n", "--format"),
+        ("id,node1,node2\n1,2,3\n2,3,1\n3,1,2\n4,1,3\n", "--format nominations"),
+        ("from,to\n1,2.0\n2,3.0\n3,\n", "2 and 2.0"),
+    ],
+)
+def test_two_readings_are_not_guessed_between(save, text, cause):
+    with pytest.raises(sn.InputError, match=cause):
+        sn.read(save(text))
+
+
 def test_na_can_be_a_respondent(save):
     assert ("b", "NA", 1) in ties(sn.read(save(SHEET + "NA,,\n")))
 

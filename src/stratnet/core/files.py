@@ -56,7 +56,7 @@ def check_shape(rows: int, columns: int, size: int) -> None:
     most = min(MOST_CELLS, max(10_000_000, 4 * size))
     if rows * columns > most or columns > MOST_COLUMNS:
         raise LimitError(
-            f"The table spans {rows:,} rows and {columns:,} columns, and the limit for this file "
+            f"The table spans {rows:,} by {columns:,} cells, and the limit for this file "
             f"is {most:,} cells in {MOST_COLUMNS:,} columns. Remove stray cells, or give one tie "
             "a row."
         )

@@ -71,7 +71,7 @@ def _refuse_slips(source: Source, path: PathLike) -> None:
     labels = source.actors.index
     if labels.str.isdigit().all():
         return
-    plain = labels.str.lower().str.rstrip(".")
+    plain = labels.str.lower().str.replace(r"^(\d+)\.0+$", r"\1", regex=True).str.rstrip(".")
     if plain.has_duplicates:
         alike = some(labels[plain == plain[plain.duplicated()][0]])
         raise InputError(

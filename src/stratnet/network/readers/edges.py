@@ -146,7 +146,8 @@ def _refuse_nominations(table: pd.DataFrame) -> None:
     if table.shape[1] < 3 or not (table.iloc[:1000, 0].is_unique and table.iloc[:, 0].is_unique):
         return
     third = table.iloc[:, 2][table.iloc[:, 2] != ""]
-    varied = table.shape[1] > 3 or not is_value(third).all() or third.nunique() > len(third) / 2 > 2
+    ragged = table.shape[1] > 3 or len(third) < (table.iloc[:, 1] != "").sum()
+    varied = ragged or not is_value(third).all() or third.nunique() > len(third) / 2 > 2
     if varied and third.isin(table.iloc[:, 0]).mean() > 0.5:
         raise InputError(
             "Each row could be one tie or a list of nominations. "

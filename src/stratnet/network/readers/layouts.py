@@ -19,6 +19,7 @@ from stratnet.network.readers.matrices import is_labelled_matrix, looks_like_mat
 from stratnet.network.readers.nominations import looks_like_nominations, read_nominations
 
 LAYOUTS = ("edges", "matrix", "nominations")
+_REMARKS = ("about", "codebook", "info", "legend", "metadata", "notes", "readme", "read me")
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,7 +78,7 @@ def read_sheets(sheets: dict[str, pd.DataFrame], format: str | None) -> Reading:
         if len(sheets) == 1:
             return read_table(cells, format)
         with naming(f"Sheet {name}"):
-            if _holds_ties(cells):
+            if name.lower() not in _REMARKS and _holds_ties(cells):
                 readings[name] = read_table(cells, format)
     if not readings:
         raise InputError(f"No sheet holds ties ({some(sheets)}). Head the columns 'source,target'.")

@@ -28,7 +28,9 @@ def looks_like_matrix(cells: pd.DataFrame) -> bool:
     if width < 5 and table.iloc[1:, 0].nunique() > 1 and not is_value(table.iloc[1:, 0]).all():
         return False
     if width >= 5:
-        return edge_columns(top_rows(table, 1)[0])[2] is None
+        head = table.iloc[0].fillna("")
+        headed_list = not is_value(head).any() and abs(rows - width) > 1
+        return not headed_list and edge_columns(head.tolist())[2] is None
     if rows < width or (rows > width and not table.iloc[0].is_unique):
         return False
     if is_value(flat(table)).all() and np.nan_to_num(np.diag(_values(table)[-width:])).any():
@@ -56,7 +58,7 @@ def _layers(table: pd.DataFrame) -> Source:
     if (short := (lengths > 1) & (lengths < width)).any():
         raise InputError(
             f"The matrix's rows differ in length (see row {int(short.argmax()) + 1}). "
-            "Give every row the same number of cells."
+            "Give every row the same number of cells, or pass --format nominations."
         )
     if (lengths < width).any():
         table = table.fillna("")

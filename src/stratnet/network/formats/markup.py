@@ -1,0 +1,116 @@
+"""GraphML, GEXF and GML, read leniently: real files repeat edges and mix directions."""
+
+import html
+import re
+from contextlib import suppress
+from typing import Any
+from xml.etree.ElementTree import Element, fromstring
+
+import pandas as pd
+
+from stratnet.core.errors import InputError
+from stratnet.network.building import Source, roster
+from stratnet.network.formats.parts import Tie, layer, number
+
+Record = dict[str, Any]
+Edge = tuple[str, str, bool, Record]
+_LAYER = ("layer", "relation", "kind", "networkx_key")
+
+
+def read_graphml(text: str) -> Source:
+    """Read nodes and edges with their data and the keys' defaults."""
+    root = _tree(text)
+    keys = root.findall("key")
+    names = {key.get("id"): key.get("attr.name", key.get("id")) for key in keys}
+
+    def record(item: Element) -> Record:
+        own = (key for key in keys if key.get("for", "all") in (item.tag, "all"))
+        found = {names[key.get("id")]: key.findtext("default") for key in own}
+        found |= {names.get(d.get("key"), d.get("key")): d.text for d in item.findall("data")}
+        found["label"] = found.get("label") or item.findtext("data/*/NodeLabel")
+        return {str(name): value for name, value in found.items() if value and value.strip()}
+
+    default = "false" if root.find("graph[@edgedefault='undirected']") is not None else "true"
+    edges = [
+        (e.attrib["source"], e.attrib["target"], e.get("directed", default) == "false", record(e))
+        for e in root.iter("edge")
+    ]
+    return _source({node.attrib["id"]: record(node) for node in root.iter("node")}, edges)
+
+
+def read_gexf(text: str) -> Source:
+    """Read nodes and edges with their attribute values."""
+    root = _tree(text)
+    titles = {
+        (group.get("class"), key.get("id")): key.get("title")
+        for group in root.iter("attributes")
+        for key in group
+    }
+
+    def record(item: Element) -> Record:
+        found = {name: item.get(name) for name in ("label", "weight", "kind") if item.get(name)}
+        for cell in item.findall("attvalues/attvalue"):
+            key = cell.get("for", cell.get("id"))
+            found[str(titles.get((item.tag, key)) or key)] = cell.get("value")
+        return found
+
+    default = root.findall("graph")[0].get("defaultedgetype", "undirected")
+    edges = [
+        (e.attrib["source"], e.attrib["target"], e.get("type", default) != "directed", record(e))
+        for e in root.iter("edge")
+    ]
+    return _source({node.attrib["id"]: record(node) for node in root.iter("node")}, edges)
+
+
+def read_gml(text: str) -> Source:
+    """Read nested lists of keys and values."""
+    stack: list[list[tuple[str, Any]]] = [[]]
+    tokens = (t for t in re.findall(r'"[^"]*"|#.*|[\[\]]|[^\s\[\]]+', text) if t[0] != "#")
+    for key in tokens:
+        if key == "]":
+            stack.pop()
+        elif (value := next(tokens, "")) == "[":
+            stack.append([])
+            stack[-2].append((key, stack[-1]))
+        else:
+            stack[-1].append((key, html.unescape(value.strip('"'))))
+    if len(stack) != 1:
+        raise ValueError("its brackets do not match")
+    graph = dict(stack[0])["graph"]
+
+    def records(kind: str) -> list[Record]:
+        return [{k: v for k, v in item if isinstance(v, str)} for key, item in graph if key == kind]
+
+    both = ("directed", "1") not in graph
+    edges = [(e["source"], e["target"], both, e) for e in records("edge")]
+    return _source({node.pop("id"): node for node in records("node")}, edges)
+
+
+def _tree(text: str) -> Element:
+    if "<!ENTITY" in text:
+        raise InputError("The file declares XML entities. Export it without them.")
+    root = fromstring(text.lstrip())
+    for element in root.iter():
+        element.tag = element.tag.rpartition("}")[2]
+    return root
+
+
+def _source(nodes: dict[str, Record], edges: list[Edge]) -> Source:
+    """Label actors by ``label`` or ``name`` if each has its own, and otherwise by id."""
+    places = {node: k for k, node in enumerate(nodes)}
+    ties: dict[str, list[Tie]] = {}
+    for sender, receiver, both, data in edges:
+        i, j = (places.setdefault(end, len(places)) for end in (sender, receiver))
+        name = next((data[key] for key in _LAYER if not data.get(key, "0").isdigit()), "ties")
+        value = number(data.get("weight") or data.get("Weight") or data.get("value") or "1")
+        ties.setdefault(name, []).append((i, j, value, both))
+    table, labels = pd.DataFrame([nodes.get(node, {}) for node in places]), list(places)
+    for column in ("label", "name"):
+        if column in table and table[column].nunique() == len(places):
+            labels = list(table.pop(column))
+            break
+    for column in list(table):
+        with suppress(ValueError):
+            table[column] = pd.to_numeric(table[column])
+    layers = {name: layer(listed, len(places)) for name, listed in (ties or {"ties": []}).items()}
+    return Source(table.set_axis(roster(labels).index), layers)

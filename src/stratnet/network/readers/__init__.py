@@ -13,11 +13,11 @@ from stratnet.core.tables import naming, read_content
 from stratnet.network.building import Rules, Source, build
 from stratnet.network.convert import with_actors
 from stratnet.network.datasets.sources import load
+from stratnet.network.formats import READERS, sniff
 from stratnet.network.network import Network
 from stratnet.network.readers.actors import read_actors
 from stratnet.network.readers.layouts import LAYOUTS, Reading, read_sheets, read_table
 
-READERS, sniff = {}, lambda head: None  # TEMP
 FORMATS = (*LAYOUTS, *READERS)
 _HEAD = 1 << 16
 _UNREADABLE = {

@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from stratnet.network.description import describe as describe
     from stratnet.network.network import Network as Network
     from stratnet.network.readers import read as read
+    from stratnet.network.writers import write as write
     from stratnet.report import plot as plot
     from stratnet.report.pages import write_report as write_report
     from stratnet.scenarios.result import WhatIf as WhatIf
@@ -72,6 +73,7 @@ _HOMES = {
     "tmfg_graph": "tmfg.graph",
     "WhatIf": "scenarios.result",
     "what_if": "scenarios.what_if",
+    "write": "network.writers",
     "write_report": "report.pages",
 }
 __all__ = [*_HOMES, *_MODULES]

@@ -7,7 +7,7 @@ import pytest
 import stratnet as sn
 from stratnet.cli import main
 from stratnet.core.output import write_csv
-from stratnet.network.edge_list import edge_list
+from stratnet.network.writers import edge_list
 
 SAMPSON = "dataset:sampson"
 WANTS = "--reciprocity", 1.2, "--closure", 0.05
@@ -100,7 +100,7 @@ def test_pseudonyms_keep_each_actors_own_preferences(capsys, points):
         (["form", *WANTS], "Say who takes part"),
         (["form", "--actors", 2, *WANTS], "at least 3"),
         (["form", "--actors", 9, "--start", SAMPSON, *WANTS], "Leave out --actors"),
-        (["form", "--actors", 9, "--undirected", *WANTS], "--undirected is for reading"),
+        (["form", "--actors", 9, "--undirected", *WANTS], "--undirected needs a network"),
         (["what-if", SAMPSON, "--remove", "Nobody"], "no actor 'Nobody'"),
     ],
 )

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from stratnet import __version__
+from stratnet.cli.convert import convert
 from stratnet.cli.describe import describe
 from stratnet.cli.form import form
 from stratnet.cli.infer import infer
@@ -25,7 +26,18 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for _command in (describe, infer, stability, form, what_if, phases, simulate, tmfg, reproduce):
+for _command in (
+    describe,
+    convert,
+    infer,
+    stability,
+    form,
+    what_if,
+    phases,
+    simulate,
+    tmfg,
+    reproduce,
+):
     app.command()(with_groups(_command))
 
 

@@ -56,7 +56,7 @@ def form(
     from stratnet.cli.progress import watching
     from stratnet.cli.run import Run
     from stratnet.core.output import write_csv
-    from stratnet.network.edge_list import edge_list
+    from stratnet.network.writers import edge_list
 
     observed = start.path not in _SHAPES
     compare = bool(observed and remove)

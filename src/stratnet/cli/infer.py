@@ -27,13 +27,15 @@ def infer(
     solution_sets: Annotated[
         bool, Option("--solution-sets", help="Write solution_sets.json above 5,000 actors too.")
     ] = False,
+    graphml: Annotated[bool, Option("--graphml", help="Write network.graphml for Gephi.")] = False,
 ) -> None:
     """Estimate the motives behind each actor's ties."""
     from stratnet.cli.progress import watching
     from stratnet.cli.run import Run
     from stratnet.core.output import FORMAT_VERSION, write_csv, write_json
 
-    run = Run("infer", options, ["actors.csv", "solution_sets.json"], [source.path, source.actors])
+    files = ["actors.csv", "solution_sets.json", "network.graphml"]
+    run = Run("infer", options, files, [source.path, source.actors])
     cap = whole_or_name(max_ties)
     network = run.read(source, [*(same or []), *([cap] if isinstance(cap, str) else [])])
     settings: dict[str, Any] = {
@@ -46,6 +48,8 @@ def infer(
         fit = sn.infer(network, **settings, seed=options.seed, progress=progress)
         with run.writing(fit, fit.summary(), settings, deviations=fit.settings.deviations) as out:
             write_csv(out / "actors.csv", fit.to_frame())
+            if graphml:
+                sn.write(fit, out / "network.graphml")
             if solution_sets or len(network) <= _SETS_UNASKED:
                 estimated = network.labels[network.answered]
                 sets = {actor: fit.solution_set(actor).to_dict() for actor in estimated}

@@ -10,7 +10,7 @@ import pandas as pd
 
 from stratnet.core.errors import InputError
 from stratnet.network.building import Source, roster
-from stratnet.network.formats.parts import Tie, layer, number
+from stratnet.network.formats.parts import UNKNOWN, Tie, layer, number
 
 Record = dict[str, Any]
 Edge = tuple[str, str, bool, Record]
@@ -104,6 +104,13 @@ def _source(nodes: dict[str, Record], edges: list[Edge]) -> Source:
         name = next((data[key] for key in _LAYER if not data.get(key, "0").isdigit()), "ties")
         value = number(data.get("weight") or data.get("Weight") or data.get("value") or "1")
         ties.setdefault(name, []).append((i, j, value, both))
+    for node, data in nodes.items():
+        unknown = data.pop(UNKNOWN, "").split()
+        for other in places if unknown == ["all"] else unknown:
+            if other != node:
+                ties.setdefault("ties", []).append(
+                    (places[node], places[other], float("nan"), False)
+                )
     table, labels = pd.DataFrame([nodes.get(node, {}) for node in places]), list(places)
     for column in ("label", "name"):
         if column in table and table[column].nunique() == len(places):

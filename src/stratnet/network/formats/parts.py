@@ -10,6 +10,8 @@ from stratnet.network.building import Layer
 
 Tie = tuple[int, int, float, bool]
 """Sender, receiver, value, and whether the tie runs both ways."""
+UNKNOWN = "unknown_ties"
+"""The node attribute that lists the ids to which a tie is unknown, or says ``all``."""
 TWO_MODE = "The file holds two-mode data. Project it onto one set of actors first."
 
 

@@ -1,0 +1,29 @@
+"""``stratnet convert``."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+import stratnet as sn
+from stratnet.cli.options import NetworkOptions
+
+
+def convert(
+    source: NetworkOptions,
+    out: Annotated[Path, Option("-o", "--out", metavar="FILE", help="A .csv or .graphml file.")],
+    attributes: Annotated[
+        Path | None, Option(metavar="FILE", help="Also write the actors' attributes as CSV.")
+    ] = None,
+) -> None:
+    """Write a network as an edge list or GraphML."""
+    inputs = [Path(path) for path in (source.path, source.actors) if path and Path(path).exists()]
+    for path in (out, attributes):
+        if path and path.exists() and any(map(path.samefile, inputs)):
+            raise sn.InputError(f"{path} is an input. Choose another name for the output.")
+    network = sn.read(**asdict(source))
+    sn.write(network, out, attributes=attributes)
+    print(*network.origin.notes, f"Wrote {out}.", sep="\n")
+    if network.fixed.nnz:
+        print("The file does not mark the pairs that cannot change.")

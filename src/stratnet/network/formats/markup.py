@@ -116,7 +116,7 @@ def _source(nodes: dict[str, Record], edges: list[Edge]) -> Source:
         if column in table and table[column].nunique() == len(places):
             labels = list(table.pop(column))
             break
-    for column in list(table):
+    for column in table.columns:
         with suppress(ValueError):
             table[column] = pd.to_numeric(table[column])
     layers = {name: layer(listed, len(places)) for name, listed in (ties or {"ties": []}).items()}

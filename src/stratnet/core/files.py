@@ -64,7 +64,9 @@ def check_shape(rows: int, columns: int, size: int) -> None:
 
 def decode(content: bytes) -> str:
     """Return text with plain line ends."""
-    match = from_bytes(content, cp_isolation=_ENCODINGS, threshold=10).best()
+    readings = from_bytes(content, cp_isolation=_ENCODINGS, threshold=10)
+    # Bytes are never valid UTF-8 by accident, however odd a mix of names looks as a language.
+    match = min(readings, key=lambda m: "utf_8" not in m.could_be_from_charset, default=None)
     if match is None or "\0" in (text := str(match)):
         raise InputError("The file is not plain text. Unpack it, or save it as CSV in UTF-8.")
     text = unicodedata.normalize("NFC", text).lstrip("\ufeff").rstrip("\x1a")

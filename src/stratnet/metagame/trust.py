@@ -97,8 +97,8 @@ def _band(order: Indices) -> tuple[Ints, Ints, Indices]:
 @kernel
 def _by_agent(edges: Indices, size: int) -> tuple[Ints, Ints, Indices]:
     start, idx = np.zeros(size + 1, np.int64), np.empty(edges.size, np.int32)
-    for i in edges.ravel():
-        start[i + 1] += 1
+    for agent in edges.ravel():
+        start[agent + 1] += 1
     for i in range(size):
         start[i + 1] += start[i]
     end = start[:size].copy()

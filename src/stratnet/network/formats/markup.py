@@ -112,6 +112,8 @@ def _source(nodes: dict[str, Record], edges: list[Edge]) -> Source:
                     (places[node], places[other], float("nan"), False)
                 )
     table, labels = pd.DataFrame([nodes.get(node, {}) for node in places]), list(places)
+    if "bipartite" in table and table.bipartite.nunique() > 1:
+        raise InputError("The network is two-mode. Project it onto one kind of actor first.")
     for column in ("label", "name"):
         if column in table and table[column].nunique() == len(places):
             labels = list(table.pop(column))

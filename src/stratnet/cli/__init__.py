@@ -12,6 +12,7 @@ from stratnet.cli.form import form
 from stratnet.cli.infer import infer
 from stratnet.cli.options import with_groups
 from stratnet.cli.phases import phases
+from stratnet.cli.population import population
 from stratnet.cli.reproduce import reproduce
 from stratnet.cli.simulate import simulate
 from stratnet.cli.stability import stability
@@ -30,6 +31,7 @@ for _command in (
     describe,
     convert,
     infer,
+    population,
     stability,
     form,
     what_if,

@@ -1,13 +1,16 @@
 """Options that several commands share, each declared once."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Sized
 from dataclasses import asdict, dataclass, fields, is_dataclass
 from functools import wraps
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Option
+
+from stratnet.core.errors import InputError
+from stratnet.core.prose import count
 
 
 def _reading(name: str, text: str, metavar: str | None = None) -> Any:
@@ -41,16 +44,12 @@ def whole_or_name(text: str | None) -> int | str | None:
     return int(text) if text and text.removeprefix("-").isdecimal() else text
 
 
-@dataclass(frozen=True)
-class NetworkOptions:
-    """Which network to read, and how: the arguments of :func:`stratnet.read`."""
+@dataclass(frozen=True, kw_only=True)
+class ReadingOptions:
+    """How a file's values become ties."""
 
-    path: Annotated[str, Argument(metavar="NETWORK", help="A file, or dataset:NAME.")]
     layer: Annotated[
         list[str] | None, _reading("--layer", "The layer to use; repeat to merge.", "NAME|N")
-    ] = None
-    actors: Annotated[
-        Path | None, _reading("--actors", "The roster, labels and attributes.", "FILE")
     ] = None
     weights: Annotated[str, _reading("--weights", "auto, binary or scale.", "RULE")] = "auto"
     threshold: Annotated[
@@ -74,6 +73,44 @@ class NetworkOptions:
         _reading("--format", "edges, matrix, nominations, dl, pajek and so on.", "LAYOUT"),
     ] = None
     data: Data = None
+
+
+@dataclass(frozen=True)
+class NetworkOptions(ReadingOptions):
+    """Which network to read, and how: the arguments of :func:`stratnet.read`."""
+
+    path: Annotated[str, Argument(metavar="NETWORK", help="A file, or dataset:NAME.")]
+    actors: Annotated[
+        Path | None, _reading("--actors", "The roster, labels and attributes.", "FILE")
+    ] = None
+
+
+@dataclass(frozen=True)
+class SeveralNetworkOptions(ReadingOptions):
+    """Several networks, all read in the same way."""
+
+    paths: Annotated[list[str], Argument(metavar="NETWORK...", help="Files, or dataset:NAME.")]
+    actors: Annotated[
+        list[Path] | None,
+        _reading("--actors", "The roster and attributes: one for all, or one for each.", "FILE"),
+    ] = None
+
+    def each(self) -> list[NetworkOptions]:
+        """Return the options of each network."""
+        rules = {field.name: getattr(self, field.name) for field in fields(ReadingOptions)}
+        rosters: list[Any] = self.actors or [None]
+        if len(rosters) == 1:
+            rosters = rosters * len(self.paths)
+        self.need_one_each("--actors", rosters)
+        return [NetworkOptions(*two, **rules) for two in zip(self.paths, rosters, strict=True)]
+
+    def need_one_each(self, option: str, given: Sized) -> None:
+        """Refuse an option that was not given once for each network."""
+        if len(given) != len(self.paths):
+            raise InputError(
+                f"{option} was given {count(len(given), 'time')} for "
+                f"{count(len(self.paths), 'network')}. Give it once for each, in the same order."
+            )
 
 
 @dataclass(frozen=True)

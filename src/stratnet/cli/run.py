@@ -45,11 +45,15 @@ class Run:
     def read(self, source: NetworkOptions, columns: Iterable[str] = ()) -> sn.Network:
         """Read a network and say so. Under pseudonyms only the attributes in ``columns`` stay."""
         network = self.adopt(sn.read(**asdict(source)), columns)
-        if source.actors:
-            self._record("actors", source.actors.name, sha256(source.actors))
-        self._settings |= {k: v for k, v in asdict(source).items() if k not in _PATHS}
-        self.say(sn.describe(network).reading())
+        self.note_reading(source, network)
         return network
+
+    def note_reading(self, source: NetworkOptions, shown: sn.Network) -> None:
+        """Record a network's roster and how it was read, and say what was found."""
+        if source.actors:
+            self.record("actors", source.actors.name, sha256(source.actors))
+        self._settings |= {k: v for k, v in asdict(source).items() if k not in _PATHS}
+        self.say(sn.describe(shown).reading())
 
     def adopt(
         self, network: sn.Network, columns: Iterable[str] = (), role: str | None = "network"
@@ -57,7 +61,7 @@ class Run:
         """Record a network as the input, and return it under the names that outputs may show."""
         self._real = network
         if role:
-            self._record(role, network.origin.name, network.origin.sha256)
+            self.record(role, network.origin.name, network.origin.sha256)
         return network.pseudonymised(columns) if self._options.pseudonyms else network
 
     def labels(self, actors: Iterable[str] | None) -> list[str]:
@@ -75,7 +79,7 @@ class Run:
             self._settings |= {name: float(value.item()) for name, value in shared.given.items()}
             return shared
         own = sn.read_preferences(options.preferences)
-        self._record("preferences", options.preferences.name, sha256(options.preferences))
+        self.record("preferences", options.preferences.name, sha256(options.preferences))
         if not self._options.pseudonyms:
             return own
         # Refuse a missing actor now, by the name that the user can look up in the file.
@@ -86,7 +90,8 @@ class Run:
         key = self._real.pseudonym_key()
         return pd.Series(key.index, pd.Index(key))
 
-    def _record(self, role: str, name: str, digest: str | None) -> None:
+    def record(self, role: str, name: str, digest: str | None) -> None:
+        """List an input in ``run.json``; under pseudonyms, without its name."""
         shown = None if self._options.pseudonyms else name
         self._inputs.append({"role": role, "name": shown, "sha256": digest})
 

@@ -30,12 +30,14 @@ if TYPE_CHECKING:
 MOST_ACTORS = 300
 """Past this, the page shows distributions and lists only the most notable actors."""
 
-_TERMS = {
+MOTIVE_TERMS = {
     "Reciprocity": "What a tie gains by being returned. All three motives are in units of the "
     "cost of one tie, so at 1 being named back just pays for the tie.",
     "Cycles": "What a tie gains from paths that lead back to the actor in two steps.",
     "Closure": "What the actor gains from each closed triad: naming two people of whom one names "
     "the other. Below 0 it is brokerage, a taste for contacts who are not tied to each other.",
+}
+_TERMS = MOTIVE_TERMS | {
     "Range": "All the values that fit the actor's ties equally well. “Not determined” means that "
     "every value does. The three ranges are linked, so not every combination of them fits.",
     "Leaning": "Closure or brokerage, when the whole range of closure is on that side of 0. It "

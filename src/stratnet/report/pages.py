@@ -20,6 +20,7 @@ _PAGES = {
     "stratnet.scenarios.result.WhatIf": "what_if_page",
     "stratnet.formation.phases.Phases": "phases_page",
     "stratnet.inference.fit.Fit": "fit_page",
+    "stratnet.inference.population.result.Population": "population_page",
     "stratnet.metagame.simulation.Simulation": "simulation_page",
     "stratnet.studies.study.Study": "study_page",
 }

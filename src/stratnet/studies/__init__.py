@@ -14,7 +14,7 @@ from stratnet.core.errors import InputError
 if TYPE_CHECKING:
     from stratnet.studies.study import Study
 
-NAMES = ("medici", "bank", "motifs", "attachment", "small-world")
+NAMES = ("medici", "bank", "motifs", "attachment", "small-world", "recovery")
 
 
 def reproduce(

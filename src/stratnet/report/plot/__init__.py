@@ -6,6 +6,15 @@ shows in Jupyter and is saved with ``savefig("name.png")``, ``.svg`` or ``.pdf``
 
 from stratnet.report.plot.changes import stability, what_if
 from stratnet.report.plot.counts import leanings, triads
+from stratnet.report.plot.estimates import (
+    degree_fit,
+    differences,
+    distribution,
+    goodness,
+    intervals,
+    motives,
+    terms,
+)
 from stratnet.report.plot.graph import layers, network
 from stratnet.report.plot.phase_diagram import phases, regions
 from stratnet.report.plot.plane import preferences
@@ -26,14 +35,20 @@ from stratnet.report.plot.simulation import (
 __all__ = [
     "agreement",
     "clusters",
+    "degree_fit",
     "degrees",
+    "differences",
+    "distribution",
     "diversity",
     "gains",
+    "goodness",
     "history",
+    "intervals",
     "layers",
     "leanings",
     "matchups",
     "mixing",
+    "motives",
     "ndcg",
     "network",
     "peer_weight",
@@ -43,6 +58,7 @@ __all__ = [
     "regions",
     "skill",
     "stability",
+    "terms",
     "totals",
     "triads",
     "trust",

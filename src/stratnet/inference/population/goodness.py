@@ -1,0 +1,145 @@
+"""Whether networks drawn from a population fit look like the one that was observed."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import csr_array
+from scipy.special import stdtrit
+
+from stratnet.core.arrays import Ints
+from stratnet.core.errors import InputError, LimitError
+from stratnet.core.prose import count, some
+from stratnet.core.seeds import generator
+from stratnet.formation.synthetic import whole
+from stratnet.network.network import Network
+
+if TYPE_CHECKING:
+    from stratnet.inference.population.result import Population
+
+LEVEL = 0.99
+"""The level of each range. It is high because eight statistics are checked at once."""
+STATISTICS = {
+    "ties": "ties",
+    "out_spread": "spread of ties sent",
+    "in_spread": "spread of ties received",
+    "send_none": "actors who name nobody",
+    "receive_none": "actors whom nobody names",
+    "reciprocity": "share of ties returned",
+    "transitive": "transitive triads",
+    "cyclic": "cyclic triads",
+}
+_FEWEST_DRAWS, _MOST_DRAWS = 5, 40
+_PAIRS = 3_000_000
+"""The pairs that all the draws together may hold, unless their number is given."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Goodness:
+    """The observed network beside ``draws`` networks from the fit."""
+
+    draws: int
+    table: pd.DataFrame
+    """By ``statistic``: ``observed``, ``simulated`` (the mean), ``low``, ``high`` and ``fits``."""
+    degrees: pd.DataFrame
+    """By ``direction`` (in or out) and ``degree``, the number of actors: ``observed``,
+    ``simulated`` (the mean), and the ``low`` and ``high`` of the draws."""
+
+    def to_frame(self) -> pd.DataFrame:
+        """Return the table of statistics."""
+        return self.table.copy()
+
+    def summary(self) -> str:
+        """Say what the model misses."""
+        missed = self.table[~self.table["fits"]]
+        lead = f"In {count(self.draws, 'network')} drawn from the fit,"
+        if missed.empty:
+            return f"{lead} the degrees, reciprocity and triads are like those observed."
+        parts = [
+            f"{STATISTICS[str(name)]} ({_figure(drawn)} against {_figure(seen)} observed)"
+            for name, seen, drawn in missed[["observed", "simulated"]].itertuples()
+        ]
+        return f"{lead} the model misses the {some(parts, len(parts))}."
+
+
+def goodness_of_fit(population: Population, *, draws: int | None = None, seed: int = 0) -> Goodness:
+    r"""Compare degrees, reciprocity and triads with those of networks drawn from the fit.
+
+    A statistic fits if it lies in the prediction interval of one more draw,
+    :math:`\bar x \pm t_{n-1} s \sqrt{1 + 1/n}`, which stays honest when the draws are few. Ties
+    count as present or absent, and pairs that are unknown in the data are left out of the draws.
+    By default there are as many draws as take a few seconds; if that is fewer than five, this
+    raises :class:`LimitError`.
+    """
+    if population.verdict != "fitted":
+        raise InputError(f"The network is {population.verdict}, so there is no fit to draw from.")
+    net = population.network
+    draws = _affordable(net) if draws is None else whole("draws", draws, 2)
+    seeds = generator(seed).integers(1 << 31, size=draws).tolist()
+    ties = [_known(net, net), *(_known(population.simulate(each), net) for each in seeds)]
+    degrees = {
+        "out": [np.diff(each.indptr)[net.answered] for each in ties],
+        "in": [np.bincount(each.indices, minlength=len(net)) for each in ties],
+    }
+    values = np.array(list(map(_statistics, ties, degrees["out"], degrees["in"])))
+    observed, mean = values[0], values[1:].mean(axis=0)
+    margin = stdtrit(draws - 1, (1 + LEVEL) / 2) * np.sqrt(1 + 1 / draws)
+    deviation = values[1:].std(axis=0, ddof=1)
+    # A rare count can be the same in every draw, and yet be one more in the next.
+    rare = np.isin(list(STATISTICS), ["send_none", "receive_none", "transitive", "cyclic"])
+    margin = margin * deviation + rare
+    low, high = np.maximum(mean - margin, 0), mean + margin
+    columns = {"observed": observed, "simulated": mean, "low": low, "high": high}
+    table = pd.DataFrame(columns, pd.Index(list(STATISTICS), name="statistic"))
+    table["fits"] = abs(observed - mean) <= margin + 1e-9
+    tallies = {direction: _tally(each) for direction, each in degrees.items()}
+    return Goodness(draws, table, pd.concat(tallies, names=["direction"]))
+
+
+def _affordable(network: Network) -> int:
+    pairs = int((np.bincount(network.groups) ** 2).sum())
+    if pairs * _FEWEST_DRAWS > _PAIRS:
+        raise LimitError(
+            f"With {pairs:,} pairs, the network is too large to simulate in a few seconds. To "
+            "wait for it, call stratnet.goodness_of_fit(population, draws=5) in Python."
+        )
+    return min(_MOST_DRAWS, _PAIRS // pairs)
+
+
+def _known(network: Network, observed: Network) -> csr_array[np.int64]:
+    """Return a network's ties as 0 or 1, in the pairs that the data could have shown."""
+    ties = (network.ties.astype(bool) > observed.unknown).astype(np.int64)
+    known = csr_array(ties.multiply(observed.answered[:, None]))
+    known.eliminate_zeros()
+    return known
+
+
+def _statistics(ties: csr_array[np.int64], sent: Ints, received: Ints) -> list[float]:
+    """Return the values of ``STATISTICS``."""
+    paths = ties @ ties
+    return [
+        ties.nnz,
+        sent.std(),
+        received.std(),
+        (sent == 0).sum(),
+        (received == 0).sum(),
+        ties.multiply(ties.T).sum() / max(ties.nnz, 1),
+        paths.multiply(ties).sum(),
+        paths.multiply(ties.T).sum() / 3,
+    ]
+
+
+def _tally(degrees: list[Ints]) -> pd.DataFrame:
+    """Count the actors of each degree in the observed network, which is first, and the draws."""
+    size = 1 + max(each.max() for each in degrees)
+    counts = np.array([np.bincount(each, minlength=size) for each in degrees])
+    drawn = counts[1:]
+    columns = {"simulated": drawn.mean(axis=0), "low": drawn.min(axis=0), "high": drawn.max(axis=0)}
+    return pd.DataFrame({"observed": counts[0], **columns}).rename_axis("degree")
+
+
+def _figure(value: float) -> str:
+    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"

@@ -53,6 +53,15 @@ def test_a_miss_is_named():
     assert "share of ties returned (0.1" in check.summary()
 
 
+def test_draws_that_run_away_never_pass_for_a_fit():
+    def erratic(seed):
+        return (np.random.default_rng(seed).random((30, 30)) < 0.5 + seed % 2 / 2) * 1
+
+    check = goodness_of_fit(fitted(coins(2), erratic), draws=5)
+    assert not check.table.loc["ties", "fits"]
+    assert "5 of 5 networks drawn from the fit drifted" in check.summary()
+
+
 def test_draws_are_compared_on_known_pairs_alone():
     truth = coins(3)
     seen = truth.copy()

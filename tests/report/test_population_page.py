@@ -15,7 +15,7 @@ def large():
 
 
 def test_a_large_page_lists_the_notable_and_owns_up_to_no_simulation(large, monkeypatch):
-    monkeypatch.setattr(goodness, "_PAIRS", 1000)
+    monkeypatch.setattr(goodness, "_STEPS", 1000)
     sections = page(large).sections
     listed = [cell.text for cell in sections["Actors"][-1].columns["Actor"]]
     assert len(listed) == 300

@@ -121,7 +121,7 @@ def _pseudonymised(
 
 def _renamed(wave: sn.Network, real: pd.Index[str], shown: pd.Index[str]) -> sn.Network:
     """Give a wave's actors their pseudonyms, and numbers to those who have since left."""
-    rows = real.get_indexer(wave.labels)
+    rows = real.get_indexer(wave.labels).tolist()
     actors = roster([shown[row] if row >= 0 else f"left {k}" for k, row in enumerate(rows, 1)])
     origin = replace(wave.origin, name="pseudonymised data")
     return replace(wave, labels=actors.index, attributes=actors, origin=origin)

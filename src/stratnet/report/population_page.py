@@ -69,10 +69,15 @@ def page(population: Population) -> Page:
 
 
 def _glossary(population: Population) -> dict[str, str]:
-    if population.motives.empty:
+    if not _scaled(population):
         return {"Coefficient": _TERMS["Coefficient"]}
-    used = {str(name).capitalize() for name in population.motives.index}
+    used = {name.capitalize() for name in _scaled(population)}
     return {name: text for name, text in MOTIVE_TERMS.items() if name in used} | _TERMS
+
+
+def _scaled(population: Population) -> list[str]:
+    """Return the motives in units of cost: none if they are shared, or if no cost is clear."""
+    return list(population.motives["mean"].dropna().index)
 
 
 def _percent(population: Population) -> str:
@@ -88,7 +93,7 @@ def _estimates(table: pd.DataFrame, *columns: str) -> list[Cell]:
 
 
 def _motives(population: Population) -> list[Block]:
-    if population.motives.empty:
+    if not _scaled(population):
         return []
     caption = (
         f"The mean of each motive with its {_percent(population)} interval. The grey bar reaches "
@@ -98,7 +103,7 @@ def _motives(population: Population) -> list[Block]:
 
 
 def _differences(population: Population) -> list[Block]:
-    if (table := population.differences).empty:
+    if (table := population.differences.dropna()).empty:
         return []
     caption = (
         f"The first kind's mean minus the second's, with {_percent(population)} intervals. Each "
@@ -116,7 +121,7 @@ def _differences(population: Population) -> list[Block]:
 
 
 def _actors(population: Population) -> list[Block]:
-    frame, names = population.to_frame(), list(population.motives.index)
+    frame, names = population.to_frame(), _scaled(population)
     if not names:
         return []
     large = len(frame) > MOST_ACTORS
@@ -171,7 +176,7 @@ def _coefficients(population: Population) -> list[Block]:
         "Coefficient": _estimates(table, "coefficient", "low", "high"),
         "Standard error": cells(table["se"]),
     }
-    if population.motives.empty:
+    if not _scaled(population):
         return [picture(lambda: plot.terms(population), caption), Table("terms", columns)]
     return [Text(f"{caption} These are in log-odds, not in costs."), Table("terms", columns)]
 
@@ -179,7 +184,7 @@ def _coefficients(population: Population) -> list[Block]:
 def _goodness(check: Goodness) -> list[Block]:
     caption = (
         f"The observed network against {check.draws} drawn from the fit. A further draw would fall "
-        f"in the grey band {LEVEL:.0%} of the time. A miss means that something outside the model "
+        f"in the grey band about {LEVEL:.0%} of the time. A miss means that something outside the model "
         "shapes the ties, and the motives may have absorbed it."
     )
     return [
@@ -199,9 +204,11 @@ def method(population: Population) -> str:
         "All actors share one set of coefficients."
         if settings.shared
         else "Actors' tastes were taken to be drawn from a normal distribution, whose mean and "
-        "spread were estimated. Motives are those of Pagan and Dörfler (2019), as coefficients "
+        "spread were estimated. Costs and covariates are common to all, and rest mainly on "
+        "pairs that no motive touches. Motives are those of Pagan and Dörfler (2019), as coefficients "
         "over the population's cost of a tie; the pooled model is not part of that paper.",
-        f"Intervals are at {_percent(population)} (seed {settings.seed}).",
+        f"Intervals are at {_percent(population)}, from a sandwich estimator that lets each actor's "
+        "ties depend on each other.",
     ]
     if settings.kinds:
         sentences.append(f"Each kind of actor in “{settings.kinds}” had means of its own.")

@@ -42,7 +42,7 @@ _STANDARD = Case("200 actors", 8)
 _HOMOPHILY = Case("homophily, no closure", 20, closure=(0.0, 0.0))
 # So large a bonus makes everyone fill the cap.
 _EQUAL = Case("equal out-degrees", 6, bonus=2.5, cap=6)
-CASES = (
+CASES: tuple[Case, ...] = (
     Case("20 actors", 12, actors=20),
     Case("60 actors", 10, actors=60),
     _STANDARD,
@@ -128,7 +128,7 @@ def _trial(case: Case, random: np.random.Generator) -> Iterator[dict[str, Any]]:
     for deviations in ("single", "all") if case.actors <= _MOST_FOR_ALL else ("single",):
         fit = sn.infer(net, deviations=deviations, max_ties=case.cap)
         frames[f"infer {deviations}"] = fit.to_frame()
-    counts = {
+    counts: dict[str, Any] = {
         "out-degree": net.ties.sum(axis=1),
         "triad count": (net.ties @ net.ties).multiply(net.ties).sum(axis=1),
     }

@@ -10,8 +10,9 @@ import pandas as pd
 from scipy.sparse import csr_array
 from scipy.special import stdtrit
 
-from stratnet.core.arrays import Ints
+from stratnet.core.arrays import Floats, Ints
 from stratnet.core.errors import InputError, LimitError
+from stratnet.core.parallel import in_batches
 from stratnet.core.prose import count, some
 from stratnet.core.seeds import generator
 from stratnet.formation.synthetic import whole
@@ -33,8 +34,8 @@ STATISTICS = {
     "cyclic": "cyclic triads",
 }
 _FEWEST_DRAWS, _MOST_DRAWS = 5, 40
-_PAIRS = 3_000_000
-"""The pairs that all the draws together may hold, unless their number is given."""
+_STEPS = 1_500_000
+"""The work of one round of all the draws together, in visits to a pair."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -42,6 +43,8 @@ class Goodness:
     """The observed network beside ``draws`` networks from the fit."""
 
     draws: int
+    strays: int
+    """The draws with over twice or under half the observed ties."""
     table: pd.DataFrame
     """By ``statistic``: ``observed``, ``simulated`` (the mean), ``low``, ``high`` and ``fits``."""
     degrees: pd.DataFrame
@@ -54,6 +57,12 @@ class Goodness:
 
     def summary(self) -> str:
         """Say what the model misses."""
+        if self.strays > self.draws / 10:
+            return (
+                f"The model does not hold this network in place: {self.strays} of {self.draws} "
+                "networks drawn from the fit drifted to over twice or under half its ties. Read "
+                "the estimates as a description of single ties, not of how the whole formed."
+            )
         missed = self.table[~self.table["fits"]]
         lead = f"In {count(self.draws, 'network')} drawn from the fit,"
         if missed.empty:
@@ -69,8 +78,10 @@ def goodness_of_fit(population: Population, *, draws: int | None = None, seed: i
     r"""Compare degrees, reciprocity and triads with those of networks drawn from the fit.
 
     A statistic fits if it lies in the prediction interval of one more draw,
-    :math:`\bar x \pm t_{n-1} s \sqrt{1 + 1/n}`, which stays honest when the draws are few. Ties
-    count as present or absent, and pairs that are unknown in the data are left out of the draws.
+    :math:`\bar x \pm t_{n-1} s \sqrt{1 + 1/n}`, which stays honest when the draws are few, and
+    within a factor of 2 of some draw. Ties count as present or absent, and pairs that are
+    unknown in the data are left out of the draws.
+
     By default there are as many draws as take a few seconds; if that is fewer than five, this
     raises :class:`LimitError`.
     """
@@ -78,35 +89,47 @@ def goodness_of_fit(population: Population, *, draws: int | None = None, seed: i
         raise InputError(f"The network is {population.verdict}, so there is no fit to draw from.")
     net = population.network
     draws = _affordable(net) if draws is None else whole("draws", draws, 2)
-    seeds = generator(seed).integers(1 << 31, size=draws).tolist()
-    ties = [_known(net, net), *(_known(population.simulate(each), net) for each in seeds)]
+    seeds = generator(seed).integers(1 << 31, size=draws)
+
+    def draw(one: Ints) -> csr_array[np.int64]:
+        return _known(population.simulate(int(one[0])), net)
+
+    ties = [_known(net, net), *in_batches(draw, seeds, stage="Draws", batch=1)]
     degrees = {
         "out": [np.diff(each.indptr)[net.answered] for each in ties],
         "in": [np.bincount(each.indices, minlength=len(net)) for each in ties],
     }
     values = np.array(list(map(_statistics, ties, degrees["out"], degrees["in"])))
-    observed, mean = values[0], values[1:].mean(axis=0)
-    margin = stdtrit(draws - 1, (1 + LEVEL) / 2) * np.sqrt(1 + 1 / draws)
-    deviation = values[1:].std(axis=0, ddof=1)
+    strays = sum(not 0.5 <= each.nnz / ties[0].nnz <= 2 for each in ties[1:])
+    tallies = pd.concat({side: _tally(each) for side, each in degrees.items()}, names=["direction"])
+    return Goodness(draws, strays, _compared(values[0], values[1:]), tallies)
+
+
+def _compared(observed: Floats, drawn: Floats) -> pd.DataFrame:
+    n, mean = len(drawn), drawn.mean(axis=0)
+    margin = stdtrit(n - 1, (1 + LEVEL) / 2) * np.sqrt(1 + 1 / n) * drawn.std(axis=0, ddof=1)
+    # Erratic draws must not excuse a value that is nowhere near any of them.
+    low = np.maximum(mean - margin, drawn.min(axis=0) / 2)
+    high = np.minimum(mean + margin, drawn.max(axis=0) * 2)
     # A rare count can be the same in every draw, and yet be one more in the next.
     rare = np.isin(list(STATISTICS), ["send_none", "receive_none", "transitive", "cyclic"])
-    margin = margin * deviation + rare
-    low, high = np.maximum(mean - margin, 0), mean + margin
-    columns = {"observed": observed, "simulated": mean, "low": low, "high": high}
-    table = pd.DataFrame(columns, pd.Index(list(STATISTICS), name="statistic"))
-    table["fits"] = abs(observed - mean) <= margin + 1e-9
-    tallies = {direction: _tally(each) for direction, each in degrees.items()}
-    return Goodness(draws, table, pd.concat(tallies, names=["direction"]))
+    low, high = np.maximum(low - rare, 0), high + rare
+    fits = (low - 1e-9 <= observed) & (observed <= high + 1e-9)
+    columns = {"observed": observed, "simulated": mean, "low": low, "high": high, "fits": fits}
+    return pd.DataFrame(columns, pd.Index(list(STATISTICS), name="statistic"))
 
 
 def _affordable(network: Network) -> int:
-    pairs = int((np.bincount(network.groups) ** 2).sum())
-    if pairs * _FEWEST_DRAWS > _PAIRS:
+    """Count draws by their steps, not by the clock, so that the result is the same everywhere."""
+    ties = network.ties
+    degrees = np.diff(ties.indptr) + np.bincount(ties.indices, minlength=len(network))
+    steps = int((np.bincount(network.groups) ** 2).sum() + 4 * ties.nnz + (degrees**2).sum() // 8)
+    if steps * _FEWEST_DRAWS > _STEPS:
         raise LimitError(
-            f"With {pairs:,} pairs, the network is too large to simulate in a few seconds. To "
-            "wait for it, call stratnet.goodness_of_fit(population, draws=5) in Python."
+            "The network is too large to simulate in a few seconds. In Python, "
+            "stratnet.goodness_of_fit(population, draws=5) takes longer, and reaches further."
         )
-    return min(_MOST_DRAWS, _PAIRS // pairs)
+    return min(_MOST_DRAWS, _STEPS // steps)
 
 
 def _known(network: Network, observed: Network) -> csr_array[np.int64]:
@@ -127,7 +150,7 @@ def _statistics(ties: csr_array[np.int64], sent: Ints, received: Ints) -> list[f
         (sent == 0).sum(),
         (received == 0).sum(),
         ties.multiply(ties.T).sum() / max(ties.nnz, 1),
-        paths.multiply(ties).sum(),
+        int(paths.multiply(ties).sum()),
         paths.multiply(ties.T).sum() / 3,
     ]
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -56,7 +56,7 @@ def terms(population: Population, *, ax: Axes | None = None) -> Figure:
 
 def differences(population: Population, *, ax: Axes | None = None) -> Figure:
     """Draw the differences in mean motives between kinds of actor; of many, the clearest."""
-    table = _fitted(population).differences
+    table = _fitted(population).differences.dropna()
     if table.empty:
         raise InputError("The fit compares no kinds of actor. Fit it with kinds='COLUMN'.")
     clarity = (table["difference"].abs() / (table["high"] - table["low"])).to_numpy()
@@ -100,7 +100,11 @@ def distribution(
     for side, (colour, _, name) in _SIDES.items():
         if (sides == side).any():
             top = base + np.histogram(table[motive][sides == side].round(9), bins)[0]
-            style = {"color": colour, "label": f"{_level(population)} {name}", "lw": 0}
+            style: dict[str, Any] = {
+                "color": colour,
+                "label": f"{_level(population)} {name}",
+                "lw": 0,
+            }
             entries.append(ax.stairs(top, bins, baseline=base, fill=True, **style))
             base = top
     ax.set(xlabel=f"{motive.capitalize()}, {_UNITS}", ylabel="Actors")
@@ -112,9 +116,10 @@ def goodness(check: Goodness, *, ax: Axes | None = None) -> Figure:
     """Draw each observed statistic against the range of networks drawn from the fit."""
     table = check.table
     names = [STATISTICS[name].capitalize() for name in table.index]
-    ax = _rows(ax, names, "Distance from the draws' mean, in half-widths of their range")
-    reach = (table["high"] - table["simulated"]).clip(lower=1e-9)
-    distance, fits = (table["observed"] - table["simulated"]) / reach, table["fits"].to_numpy()
+    ax = _rows(ax, names, "Distance from the draws' mean, where their range ends at 1")
+    gap, fits = table["observed"] - table["simulated"], table["fits"].to_numpy()
+    edge = table["high"].where(gap > 0, table["low"])
+    distance = gap / (edge - table["simulated"]).abs().clip(lower=1e-9)
     entries: list[Artist] = [ax.axvspan(-1, 1, color=canvas.FAINT, lw=0, label="range of draws")]
     for chosen, colour, marker, name in ((fits, _BLUE, "o", ""), (~fits, _ORANGE, "D", ", missed")):
         if chosen.any():
@@ -134,7 +139,7 @@ def degree_fit(check: Goodness, direction: str = "out", *, ax: Axes | None = Non
         raise InputError(f"direction must be 'in' or 'out', not {direction!r}.")
     table, ax = check.degrees.loc[[direction]], canvas.axes(ax, 3.0)
     edges = np.arange(len(table) + 1) - 0.5
-    style = {"fill": True, "color": canvas.FAINT, "label": "range of draws"}
+    style: dict[str, Any] = {"fill": True, "color": canvas.FAINT, "label": "range of draws"}
     entries: list[Artist] = [
         ax.stairs(table["high"], edges, baseline=table["low"].to_numpy(), **style),
         ax.stairs(table["simulated"], edges, baseline=None, color=canvas.GREY, label="their mean"),
@@ -156,8 +161,8 @@ def _fitted(population: Population) -> Population:
 
 
 def _varying(population: Population) -> Population:
-    if _fitted(population).motives.empty:
-        raise InputError("The fit has no motives of actors' own. Draw it with plot.terms.")
+    if _fitted(population).motives["mean"].isna().all():
+        raise InputError("The fit has no motives in units of cost. Draw it with plot.terms.")
     return population
 
 
@@ -196,7 +201,7 @@ def _rows(ax: Axes | None, names: Iterable[str], label: str, pitch: float = 0.34
     return ax
 
 
-def _key(ax: Axes, entries: list[Artist]) -> None:
+def _key(ax: Axes, entries: Sequence[Artist]) -> None:
     """Put the key in one row above the axes, centred, since they may be narrow."""
     ax.legend(
         handles=entries,

@@ -27,6 +27,9 @@ if TYPE_CHECKING:
     from stratnet.formation.verdict import Stability as Stability
     from stratnet.inference.estimate import infer as infer
     from stratnet.inference.fit import Fit as Fit
+    from stratnet.inference.population.goodness import goodness_of_fit as goodness_of_fit
+    from stratnet.inference.population.model import population as population
+    from stratnet.inference.population.result import Population as Population
     from stratnet.metagame.loop import simulate as simulate
     from stratnet.metagame.simulation import Simulation as Simulation
     from stratnet.network import datasets as datasets
@@ -52,9 +55,12 @@ _HOMES = {
     "Fit": "inference.fit",
     "Formation": "formation.dynamics",
     "form": "formation.dynamics",
+    "goodness_of_fit": "inference.population.goodness",
     "InputError": "core.errors",
     "LimitError": "core.errors",
     "Network": "network.network",
+    "Population": "inference.population.result",
+    "population": "inference.population.model",
     "Preferences": "formation.preferences",
     "Simulation": "metagame.simulation",
     "Stability": "formation.verdict",

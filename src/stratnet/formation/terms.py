@@ -143,3 +143,21 @@ def received(
     one, two = other[0] - x, other[1] - x * own[0]
     alone = alpha + reciprocity * one + cycles * (two + own[1] - x * y)
     return alone, reciprocity + cycles * (own[0] - y), cycles
+
+
+@subkernel
+def named_together(board: Board, i: int, counts: Floats) -> Indices:
+    """Add to ``counts`` how many actors name both ``i`` and each other; return those it was 0 for.
+
+    No payoff has this term, but ergm's transitive triples count it beside closure.
+    """
+    most = 0
+    for fan in board.in_idx[board.in_ptr[i] : board.in_end[i]]:
+        most += board.out_end[fan] - board.out_ptr[fan]
+    found, size = np.empty(most, np.int32), 0
+    for fan in board.in_idx[board.in_ptr[i] : board.in_end[i]]:
+        for k in board.out_idx[board.out_ptr[fan] : board.out_end[fan]]:
+            found[size] = k
+            size += counts[k] == 0
+            counts[k] += 1
+    return found[:size]

@@ -10,7 +10,14 @@ from stratnet.formation.board import Board, both_ways, may_choose
 from stratnet.formation.game import Game, Tastes, surcharge, worth
 from stratnet.formation.live import LiveBoard, try_ties
 from stratnet.formation.response import respond
-from stratnet.formation.terms import CLOSURE, STRENGTH, Neighbourhood, shift_closure, survey
+from stratnet.formation.terms import (
+    CLOSURE,
+    STRENGTH,
+    Neighbourhood,
+    named_together,
+    shift_closure,
+    survey,
+)
 
 PASSES = 8
 """A logit turn revises one tie in this many, which is close to revising one pair at a time."""
@@ -20,8 +27,15 @@ _STEPS_EACH = 2e8
 class Turns:
     """A network in motion. Each turn returns how many ties it changed."""
 
-    def __init__(self, game: Game, keys: Ints, noise: float) -> None:
-        """``keys`` are random numbers that belong to the actors, whoever else takes part."""
+    def __init__(
+        self, game: Game, keys: Ints, noise: float, triples: tuple[float, float] = (0.0, 0.0)
+    ) -> None:
+        """``keys`` are random numbers that belong to the actors, whoever else takes part.
+
+        ``triples`` gives logit choice the two of ergm's terms that no payoff has: the weight of
+        being named together, and of cyclic triples alone.
+        """
+        self._triples = triples
         self.live, self.tastes, self.keys, self.noise = (
             LiveBoard(game.board),
             game.tastes,
@@ -57,7 +71,7 @@ class Turns:
         """Redraw a random few of each actor's ties, at log-odds of marginal payoff over noise."""
         changes, done = 0, 0
         while done < len(actors):
-            drawing = self._members, self._first, self.keys, number, self.noise
+            drawing = self._members, self._first, self.keys, number, self.noise, self._triples
             live = self.live.board, self.live.limits, self.tastes, self._around
             turns, changed, needed = _redraw_each(*live, actors[done:], drawing)
             changes, done = changes + changed, done + turns
@@ -101,16 +115,19 @@ def _redraw_each(
     tastes: Tastes,
     around: Neighbourhood,
     actors: Ints,
-    drawing: tuple[Indices, Ints, Ints, int, float],
+    drawing: tuple[Indices, Ints, Ints, int, float, tuple[float, float]],
 ) -> tuple[int, int, int]:
     """Return the turns taken, the ties changed, and the room that the next turn lacks, if any."""
-    members, first, keys, number, noise = drawing
+    members, first, keys, number, noise, triples = drawing
     slopes, shifts, changes = around.slopes, np.zeros(len(keys)), 0
     targets, strengths = np.empty(len(keys), np.int32), np.empty(len(keys))
+    together = np.zeros(len(keys))
     for turn, i in enumerate(actors):
         survey(board, i, around)
         peers = members[first[board.group[i]] : first[board.group[i] + 1]]
         ties, made = board.out_end[i] - board.out_ptr[i], 0
+        fans = board.in_end[i] - board.in_ptr[i]
+        named = named_together(board, i, together) if triples[0] else members[:0]
         stream = mix(np.uint64(keys[i] + number))
         start = int(uniform(stream) * len(peers))
         last_gain, chance = np.nan, 0.0
@@ -121,6 +138,7 @@ def _redraw_each(
                 continue
             held = slopes[k, STRENGTH]
             gain = worth(tastes, i, k, slopes, k) + tastes.motives[i, CLOSURE] * shifts[k]
+            gain += triples[0] * together[k] + triples[1] * (slopes[k, 1] - slopes[k, 0] * fans)
             gain -= surcharge(tastes, ties, board.cap[i], held > 0)
             if gain != last_gain:  # Most targets are distant, and alike.
                 last_gain, chance = gain, 1 / (1 + np.exp(-gain / noise))
@@ -129,6 +147,8 @@ def _redraw_each(
                 shift_closure(board, k, new - held, shifts)
                 targets[made], strengths[made] = k, new
                 made, ties = made + 1, ties + (new > 0) - (held > 0)
+        for k in named:
+            together[k] = 0.0
         for k in targets[:made]:
             for others, _ in both_ways(board, k):
                 for other in others:

@@ -146,11 +146,14 @@ def test_degenerate_networks_end_with_a_verdict(shared_fit):
 
 @pytest.mark.parametrize("max_ties", [None, 4])
 def test_equal_out_degrees_are_fitted_without_the_quadratic_cost(max_ties):
-    order = np.random.default_rng(3).random((60, 60)) + 9 * np.eye(60)
-    found = sn.population(order.argsort().argsort() < 4, max_ties=max_ties)
-    assert found.verdict == "fitted"
-    assert "quadratic_cost" not in found.terms.index
-    assert found.motives.mean_low.closure < 0 < found.motives.mean_high.closure
+    rng, hits = np.random.default_rng(3), []
+    for _ in range(15):
+        order = rng.random((60, 60)) + 9 * np.eye(60)
+        found = sn.population(order.argsort().argsort() < 4, max_ties=max_ties)
+        assert found.verdict == "fitted"
+        assert "quadratic_cost" not in found.terms.index
+        hits.append(found.motives.mean_low.closure < 0 < found.motives.mean_high.closure)
+    assert np.mean(hits) >= 0.75
 
 
 def test_draws_from_an_ergm_fit_resemble_the_network():

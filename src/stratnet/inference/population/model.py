@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from stratnet.core.arrays import Floats
 from stratnet.core.errors import InputError
@@ -61,7 +62,7 @@ def population(
     generator(seed)
     net, notes = _joined(networks), list[str]()
     if net.weighted:
-        net = replace(net, ties=net.ties.astype(bool).astype(float))
+        net = replace(net, ties=csr_array(net.ties > 0, dtype=np.float64))
         notes.append("The model takes ties as present or absent, so every tie counted as 1.")
     asked = terms.split(",") if isinstance(terms, str) else terms
     chosen = tuple(dict.fromkeys(name.strip() for name in asked)) if asked else None
@@ -268,7 +269,5 @@ def _own_terms(settings: Settings) -> list[str]:
     if settings.shared:
         return names
     if not set(names) & set(MOTIVES) or "edges" in names:
-        raise InputError(
-            f"Actors' own tastes are {some(MOTIVES)}, in units of cost. For ergm's terms, add --shared."
-        )
+        raise InputError(f"Actors' own tastes are {some(MOTIVES)}. For ergm's terms, add --shared.")
     return sorted({*names, "cost"}, key=TERMS.index)

@@ -20,11 +20,11 @@ from stratnet.inference.population.posterior import integrate, quadrature
 _NEAR_TIES = 2.0
 _LINK = 1.5
 """Pseudo-likelihood counts a triad once from each of its two ties. That doubles the evidence from a
-tie in one triad, and adds little to one in many, so a tie in ``c`` triads counts ``c / (c + this)``."""
+tie in one triad but barely that from one in many, so a tie in c triads counts c / (c + this)."""
 _NODES = {"reciprocity": 5, "cycles": 3, "closure": 7}
 _FEEDBACK = {"reciprocity": 1.1, "cycles": 1.1, "closure": 0.0}
-"""Others' ties also respond to an actor's, which blurs these motives however large the network. This
-is the size of that error in simulations, in log-odds of a typical tie."""
+"""Others' ties also respond to an actor's, which blurs these motives however large the network.
+This is the size of that error in simulations, in log-odds of a typical tie."""
 _DEPENDENCE = 1.7
 """Actors share triads, so squared errors in simulations are this many times the plain variances."""
 _MOST_STEPS = 60
@@ -60,7 +60,7 @@ def pool(
         triads = near[:, motives.index("closure")]
         near[:, -1] *= np.where(triads > 0, triads / (triads + _LINK), 1.0)
     chance = expit(near[:, :-2] @ start)
-    share = min(1.0, _NEAR_TIES / (near[:, -1] @ (chance * (1 - chance))))
+    share = min(1.0, _NEAR_TIES / float(near[:, -1] @ (chance * (1 - chance))))
 
     # A taste's natural unit is what moves a typical existing tie's log-odds by 1.
     typical = near[:, -1] * (near[:, -2] + 1e-3)

@@ -15,7 +15,7 @@ from stratnet.core.kernels import bare_subkernel, kernel
 
 
 def quadrature(sizes: list[int]) -> Floats:
-    """Return a product grid: each node's coordinates, then its log weight against a flat measure."""
+    """Return a product grid: each node's coordinates, then its log weight on a flat measure."""
     rules = [np.column_stack(hermegauss(size)) for size in sizes]
     grid = np.array(list(product(*rules)))
     nodes = grid[:, :, 0]
@@ -124,7 +124,7 @@ def _climb(
     step: Floats,
     score: Floats,
 ) -> float:
-    """Move to the mode and return the density there. ``root`` gets the curvature's Cholesky factor."""
+    """Move to the mode and return its density. ``root`` gets the curvature's Cholesky factor."""
     m, top = len(mode), _log_density(own, offset, spread, mode, score)
     for _ in range(60):
         for a in range(m):

@@ -1,6 +1,5 @@
 """Write results whole or not at all, and never over a user's own files."""
 
-import csv
 import hashlib
 import json
 import os
@@ -13,6 +12,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from stratnet import __version__
 from stratnet.core.errors import InputError
@@ -64,20 +65,38 @@ def write_json(path: PathLike, value: object, *, indent: int | None = 2) -> Path
 def write_csv(path: PathLike, frame: pd.DataFrame) -> Path:
     """Write a table, with its index if that has a name. Text stays text in a spreadsheet."""
     table = frame.reset_index(drop=not any(frame.index.names))
-    header = pd.Series(table.columns).astype("string")
+    header = _inert(pd.Series(table.columns).astype("string"))
     table = table.set_axis(range(len(header)), axis=1)
-    texts = [header]
-    for name in table.select_dtypes(exclude=[np.number, np.bool_]):
-        table[name] = _inert(table[name].astype("string"))
-        texts.append(table[name])
-    quote = any(text.str.contains(_MISTAKABLE, na=False).any() for text in texts)
-    content = table.to_csv(
-        index=False,
-        header=_inert(header).tolist(),
-        lineterminator="\n",
-        quoting=csv.QUOTE_NONNUMERIC if quote else csv.QUOTE_MINIMAL,
+    words = table.select_dtypes(exclude=[np.number, np.bool_])
+    texts = {name: _inert(words[name].astype("string")) for name in words}
+    always = any(
+        text.str.contains(_MISTAKABLE, na=False).any() for text in [header, *texts.values()]
     )
-    return write_text(path, content)
+    columns = [
+        pa.array(_quoted(texts[name], always), pa.large_string())
+        if name in texts
+        else _numerals(table[name], '""' if always else "")
+        for name in table
+    ]
+    lines = [",".join(_quoted(header, always))]
+    if columns:
+        comma = pa.scalar(",", pa.large_string())
+        rows = pc.binary_join_element_wise(*columns, comma).to_pylist()
+        lines += [row or '""' for row in rows]  # Readers skip an empty line.
+    return write_text(path, "\n".join([*lines, ""]))
+
+
+def _quoted(text: "pd.Series[str]", always: bool) -> "pd.Series[str]":
+    text = text.fillna("")
+    return text.mask(text.str.contains('[,"\n]') | always, '"' + text.str.replace('"', '""') + '"')
+
+
+def _numerals(column: "pd.Series[Any]", blank: str) -> Any:
+    """Spell each distinct number once, since long columns repeat theirs."""
+    codes, values = pd.factorize(column)
+    numbers = values.to_numpy()
+    spelled = map(str, (numbers + 0.0).tolist() if numbers.dtype == float else numbers)
+    return pa.array([blank, *spelled], pa.large_string()).take(codes + 1)
 
 
 def _inert(text: "pd.Series[str]") -> "pd.Series[str]":

@@ -1,5 +1,7 @@
 """The deviation set ``single``: set one tie to 0 or to 1."""
 
+import threading
+
 import numpy as np
 
 from stratnet.core.arrays import Floats, Indices, Ints
@@ -8,9 +10,11 @@ from stratnet.core.parallel import Progress, in_batches
 from stratnet.core.rows import merge
 from stratnet.formation.board import Board, count_choices, may_choose
 from stratnet.formation.diagram import TOLERANCE
-from stratnet.formation.terms import STRENGTH, Neighbourhood, survey
+from stratnet.formation.terms import CLOSURE, CYCLES, RECIPROCITY, STRENGTH, Neighbourhood, survey
 from stratnet.inference.loss import COUNT, loss_at, minimise
 from stratnet.inference.polyhedron import locate, minimisers
+
+_SMALL = 16
 
 
 class SingleTies:
@@ -22,8 +26,12 @@ class SingleTies:
         self.board, self.bounds = board, bounds
 
     def solve(self, actors: Ints, largest: bool, progress: Progress | None) -> Floats:
+        local = threading.local()
+
         def work(part: Ints) -> Floats:
-            return _solve(self.board, part, self.bounds, largest, self._scratch())
+            if not hasattr(local, "around"):
+                local.around = self._scratch()
+            return _solve(self.board, part, self.bounds, largest, local.around)
 
         parts = in_batches(work, actors, stage="Estimating", progress=progress)
         return np.concatenate([np.empty((0, 11)), *parts])
@@ -52,26 +60,37 @@ class SingleTies:
 
 @kernel
 def _moves(board: Board, i: int, around: Neighbourhood) -> tuple[Floats, Indices, int]:
-    """Return the deviations within two steps, their targets, and the size of the whole set."""
+    """Return the deviations within two steps, their targets, and the size of the whole set.
+
+    Most are new, unreturned ties with small whole slopes. Equal ones of those share a row, under
+    the first one's target.
+    """
     near, slopes = survey(board, i, around), around.slopes
     ties = board.out_ptr[i + 1] - board.out_ptr[i]
     may_add = ties < board.cap[i]
     free = count_choices(board, i)
     restricted = free < len(slopes) - 1
     rows, targets = np.empty((len(near) + ties, 5)), np.empty(len(near) + ties, np.int32)
-    made, far = 0, free
+    made, unlisted, shared = 0, free, np.zeros((_SMALL, _SMALL), np.int32)
     for k in near:
         if restricted and not may_choose(board, i, k):
             continue
-        far -= 1
-        strength = slopes[k, STRENGTH]
+        unlisted -= 1
+        strength, cycles, closure = slopes[k, STRENGTH], slopes[k, CYCLES], slopes[k, CLOSURE]
+        x, y = min(int(cycles), _SMALL - 1), min(int(closure), _SMALL - 1)
+        if may_add and strength + slopes[k, RECIPROCITY] == 0 and x == cycles and y == closure:
+            if shared[x, y]:
+                rows[shared[x, y] - 1, COUNT] += 1
+                unlisted += 1
+                continue
+            shared[x, y] = made + 1
         for change in (-strength, 1 - strength):
             if change != 0 and (may_add or strength > 0):
                 for term in range(3):
                     rows[made, term] = change * slopes[k, term]
                 rows[made, 3], rows[made, COUNT], targets[made] = -change, 1.0, k
                 made += 1
-    return rows[:made], targets[:made], made + far * may_add
+    return rows[:made], targets[:made], made + unlisted * may_add
 
 
 @kernel

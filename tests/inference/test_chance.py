@@ -6,12 +6,14 @@ import pandas as pd
 import pytest
 from numba import config
 from scipy.sparse import csr_array
-from scipy.stats import false_discovery_control
+from scipy.stats import false_discovery_control, hypergeom
 
 import stratnet as sn
 from stratnet.formation.board import board_of
 from stratnet.inference.chance import chance_tests, verdicts
 from stratnet.inference.chance.pvalues import Effort
+from stratnet.inference.chance.strata import Table, strata_of
+from stratnet.inference.chance.tails import peaks_of, spreads, upper_tail
 
 P = ["reciprocity_p", "cycles_p", "closure_p"]
 
@@ -216,3 +218,91 @@ def test_a_broker_between_cliques_has_fewer_triads():
     a = (team == team[:, None]) - np.eye(81)
     a[80, :80:8] = 1
     assert run(network_of(a), [80])["chance"][0] == "fewer"
+
+
+def tail_bounds(network, table):
+    board = board_of(network)
+    strata = strata_of(network, board, ())
+    rows = np.flatnonzero(table["triads"] > table["expected_triads"] + 1e-9)
+    spread = spreads(board, strata, Table.empty(strata), peaks_of(network, strata), rows)
+    return rows, spread, upper_tail(table["triads"].to_numpy()[rows], spread, strata.weakest)
+
+
+@pytest.mark.parametrize("strengths", [[1.0], [0.5, 1.0]])
+def test_spreads_cover_their_definitions(strengths):
+    rng = np.random.default_rng(9)
+    a = preferential_ties(rng, 60, 5) * rng.choice(strengths, (60, 60))
+    both = a + a.T
+    rank = (both > 0).sum(1).argsort(kind="stable").argsort()
+    rises = (both * (rank > rank[:, None])).sum(1)
+    rows, spread, _ = tail_bounds(network_of(a), run(network_of(a)))
+    assert len(rows) > 10
+    for i, (mean, pull, rise, *_) in zip(rows, spread, strict=True):
+        level = np.log2(1 + 1e-9 + (a.sum(0) - a[i]) / a[a > 0].mean()).astype(int)
+        kind = np.where(np.arange(60) == i, -1, 2 * level + (a[:, i] > 0))
+        m = pd.Series(a[i]).groupby(kind).transform("mean").to_numpy()
+        assert mean == pytest.approx(m @ a @ m)
+        assert pull >= (both @ m)[m > 0].max() - 1e-9
+        assert rise >= rises[m > 0].max() - 1e-9
+
+
+@pytest.mark.parametrize(("size", "chosen"), [(4, 4), (6, 5), (10, 8), (30, 20)])
+@pytest.mark.parametrize("strength", [1.0, 0.5])
+def test_tail_bounds_lie_above_the_chance_of_filling_a_clique(size, chosen, strength):
+    """Among ``chosen`` of 2,000 actors, those in a lone clique are hypergeometric."""
+    inside = np.arange(2, chosen + 1)
+    m, tie = strength * chosen / 2000, 2 * strength
+    spread = [tie * m * m * size * (size - 1) / 2, tie * m * (size - 1), tie * (size - 1)]
+    triads = inside * (inside - 1) * strength**3
+    bounds = upper_tail(triads, np.tile([*spread, *spread[:2], 0], (len(inside), 1)), strength)
+    assert (bounds >= hypergeom.sf(inside - 1, 2000, size, chosen)).all()
+    assert bounds[-1] < 1e-4
+
+
+@pytest.mark.parametrize("returned", [0, 1, 2])
+def test_tail_bounds_lie_above_exact_p_values(monkeypatch, returned):
+    a = random_ties(np.random.default_rng(12), 300, 2)
+    a[:5] = 0
+    a[:5, 1:5] = 1 - np.eye(5)[:, 1:]
+    a[:, 0] = (np.arange(300) > 0) & (np.arange(300) <= returned)
+    monkeypatch.setattr(verdicts, "_effort", lambda size: Effort(10**7, 0, 10**9))
+    table = run(network_of(a))
+    rows, _, bounds = tail_bounds(network_of(a), table)
+    assert (2 * bounds >= table["closure_p"].to_numpy()[rows]).all()
+    assert 2 * bounds[0] < 1
+
+
+def sparse_ties(rng, size, cliques):
+    """Random ties to skewed targets; each of the first actors names a clique of 8, and no more."""
+    odds = rng.lognormal(0, 1, size)
+    sender = np.repeat(np.arange(cliques, size), 5)
+    pairs = [np.array([sender, rng.choice(size, len(sender), p=odds / odds.sum())])]
+    for i in range(cliques):
+        members = 100 + 8 * i + np.arange(8)
+        pairs.append(np.array(list(product([i, *members], members))).T)
+    pairs = np.unique(np.hstack(pairs), axis=1)
+    return pairs[:, pairs[0] != pairs[1]]
+
+
+@pytest.mark.parametrize("returned", [0, 3])
+def test_seekers_are_found_in_a_large_sparse_network(monkeypatch, returned):
+    monkeypatch.setattr(verdicts, "_NETWORK_STEPS", 10_000_000)
+    pairs = sparse_ties(np.random.default_rng(10), 30_000, 3)
+    back = np.array([[100 + 8 * i + k, i] for i in range(3) for k in range(returned)], int)
+    pairs = np.hstack([pairs, back.reshape(-1, 2).T])
+    ties = csr_array((np.ones(pairs.shape[1]), pairs), (30_000, 30_000))
+    table = run(network_of(ties))
+    assert list(table["chance"][:3]) == ["more"] * 3
+    assert flagged(table[124:]).sum() <= 1
+
+
+def test_refinement_for_large_networks_is_valid_under_the_null(monkeypatch):
+    monkeypatch.setattr(verdicts, "_LARGE", 0)
+    monkeypatch.setattr(verdicts, "_PROMISING", 0.5)
+    monkeypatch.setattr(verdicts, "_effort", lambda size: EFFORTS["unplanned"])
+    rng = np.random.default_rng(11)
+    tables = [run(network_of(random_ties(rng, 200, 6)), seed=s) for s in range(20)]
+    p = pd.concat(tables)["closure_p"]
+    assert (p <= 0.05).any()
+    for level in (0.002, 0.01, 0.05, 0.2):
+        assert (p <= level).mean() <= level + 3 * np.sqrt(level / len(p))

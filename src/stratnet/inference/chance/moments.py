@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from stratnet.core.arrays import Floats, Indices, Ints
-from stratnet.core.kernels import subkernel
+from stratnet.core.kernels import bare_subkernel, subkernel
 from stratnet.formation.board import Board, find
 from stratnet.inference.chance.strata import Deck, Strata, Table
 
@@ -15,8 +15,8 @@ SEARCH_STEPS = 8
 _COUNT, _SUM, _SQUARES, _LOW, _HIGH = range(5)
 
 
-@subkernel
-def among(ptr: Ints, idx: Indices, w: Floats, chosen: Ints, held: Floats) -> float:
+@bare_subkernel
+def among(ptr: Ints, idx: Indices, w: Floats, chosen: Indices, held: Floats) -> float:
     """Return ``held @ W @ held`` for compressed rows W, where ``held`` is 0 outside ``chosen``."""
     total = 0.0
     for k in chosen:
@@ -53,7 +53,7 @@ def pile_moments(deck: Deck) -> Floats:
     return moments
 
 
-@subkernel
+@bare_subkernel
 def expected_triads(
     board: Board, strata: Strata, table: Table, deck: Deck, moments: Floats
 ) -> float:

@@ -5,12 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stratnet.core.arrays import Floats, Ints
-from stratnet.core.kernels import kernel, subkernel
+from stratnet.core.arrays import Floats, Indices, Ints
+from stratnet.core.kernels import bare_subkernel, kernel, subkernel
 from stratnet.core.seeds import mix
 from stratnet.formation.board import Board
-from stratnet.formation.terms import CLOSURE, RECIPROCITY, STRENGTH, Neighbourhood, survey
+from stratnet.formation.terms import CLOSURE, RECIPROCITY, Neighbourhood, survey
 from stratnet.inference.chance.moments import (
+    among,
     expected_triads,
     linear_bound,
     linear_moments,
@@ -61,6 +62,22 @@ def _tail(made: int, reached: int, planned: int, bound: float) -> float:
     return _DECISIVE + (reached / made if made < planned else (reached + 1) / (made + 1))
 
 
+@bare_subkernel
+def _observed(
+    board: Board, i: int, contacts: Indices, held: Floats, slopes: Floats, term: int
+) -> float:
+    """Return the statistic of the real row."""
+    total = 0.0
+    for c, k in enumerate(contacts):
+        held[k] = board.out_w[board.out_ptr[i] + c]
+        total += held[k] * slopes[k, term]
+    if term == CLOSURE:
+        total = among(board.in_ptr, board.in_idx, board.in_w, contacts, held)
+    for k in contacts:
+        held[k] = 0.0
+    return total
+
+
 @kernel
 def assess(
     board: Board,
@@ -76,23 +93,21 @@ def assess(
     out = np.zeros((len(actors), UNFINISHED + 1), np.float64)
     slopes, least = around.slopes, strata.weakest * strata.weakest * strata.weakest
     for row, i in enumerate(actors):
-        near = survey(board, i, around)
+        contacts = board.out_idx[board.out_ptr[i] : board.out_ptr[i + 1]]
+        fans = board.in_idx[board.in_ptr[i] : board.in_ptr[i + 1]]
+        near = survey(board, i, around) if len(contacts) and first_term < CLOSURE else fans
         for term in range(first_term, CLOSURE + 1):
             deck = lay_out(board, strata, table, i, term != RECIPROCITY)
             moments, ways = pile_moments(deck), log_arrangements(deck)
-            observed = 0.0
-            for p in range(board.out_ptr[i], board.out_ptr[i + 1]):
-                k = board.out_idx[p]
-                observed += slopes[k, STRENGTH] * slopes[k, term]
-            if term == CLOSURE:
-                observed /= 2  # Each triad is in the slopes of both its ties.
+            observed = _observed(board, i, contacts, table.held, slopes, term)
             if ways == 0:
                 mean, bound, varies = observed, 1.0, False
             elif term == CLOSURE:
                 mean = expected_triads(board, strata, table, deck, moments)
                 bound, varies = mean / observed if observed > mean else 1.0, mean > 0
             else:
-                mean, power, top, varies = linear_moments(table, deck, moments, near, slopes, term)
+                reach = fans if term == RECIPROCITY else near
+                mean, power, top, varies = linear_moments(table, deck, moments, reach, slopes, term)
                 bound = linear_bound(observed, mean, power, top)
             question = Question(slopes, term, observed, mean, 1e-9 * max(observed, mean))
             steps, unfinished = shuffle_steps(strata, deck, term), False

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from stratnet.core.arrays import Floats, Ints
-from stratnet.core.kernels import subkernel
+from stratnet.core.kernels import bare_subkernel, subkernel
 from stratnet.core.seeds import mix
 from stratnet.formation.board import Board
 from stratnet.formation.terms import CLOSURE
@@ -28,7 +28,7 @@ class Question(NamedTuple):
     """Values this close count as equal."""
 
 
-@subkernel
+@bare_subkernel
 def log_arrangements(deck: Deck) -> float:
     """Return the logarithm of the number of different rows that a shuffle can give."""
     total = 0.0
@@ -41,7 +41,7 @@ def log_arrangements(deck: Deck) -> float:
     return total
 
 
-@subkernel
+@bare_subkernel
 def shuffle_steps(strata: Strata, deck: Deck, term: int) -> int:
     """Return about what one shuffle costs, from nothing that a shuffle changes."""
     steps = SEARCH_STEPS * len(deck.cards)
@@ -141,7 +141,7 @@ def sample(
     sign = 1.0 if observed > mean else -1.0
     cards, card_ptr, keys, size, guests, guest_ptr, _ = deck
     key, held, members, member_ptr = table.key, table.held, strata.members, strata.member_ptr
-    chosen = np.empty(len(cards), np.int64)
+    chosen = np.empty(len(cards), np.int32)
     made = reached = 0
     varies = False
     while made < (planned if reached else most) and not (reached >= ENOUGH and varies):

@@ -13,7 +13,7 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 from stratnet.core.arrays import Floats, Indices, Ints
-from stratnet.core.kernels import subkernel
+from stratnet.core.kernels import bare_subkernel, subkernel
 from stratnet.formation.board import Board, may_choose
 from stratnet.network.network import Network
 
@@ -65,7 +65,7 @@ class Deck(NamedTuple):
 
     cards: Floats
     card_ptr: Ints
-    keys: Ints
+    keys: Indices
     size: Ints
     """How many targets each pile is dealt among. A fixed tie is a pile with one target."""
     guests: Ints
@@ -105,9 +105,9 @@ def strata_of(network: Network, board: Board, same: tuple[str, ...]) -> Strata:
     )
 
 
-@subkernel
-def _move_contacts(board: Board, strata: Strata, table: Table, i: int, split: bool) -> Indices:
-    """Give every actor its key as ``i`` sees it, and return those who left home."""
+@bare_subkernel
+def _move_contacts(board: Board, strata: Strata, table: Table, i: int, split: bool) -> int:
+    """Give every actor its key as ``i`` sees it, list those who left home and count them."""
     key, home, moved = table.key, strata.home, table.moved
     barred = len(table.pile) - 1
     key[i], moved[0], count = barred, i, 1
@@ -135,17 +135,17 @@ def _move_contacts(board: Board, strata: Strata, table: Table, i: int, split: bo
                 count += 1
             if key[k] < strata.first_fixed:
                 key[k] += 1
-    return moved[:count]
+    return count
 
 
 @subkernel
 def lay_out(board: Board, strata: Strata, table: Table, i: int, split: bool) -> Deck:
     """Return the deck of ``i``. With ``split``, those who name ``i`` form strata of their own."""
-    moved = _move_contacts(board, strata, table, i, split)
+    moved = table.moved[: _move_contacts(board, strata, table, i, split)]
     key, pile = table.key, table.pile
     first, ties = board.out_ptr[i], board.out_ptr[i + 1] - board.out_ptr[i]
-    counts = np.zeros((4, ties + 2), np.int64)
-    keys, size, card_ptr, guest_ptr = counts[0], counts[1], counts[2], counts[3]
+    counts, keys = np.zeros((3, ties + 2), np.int64), np.empty(ties, np.int32)
+    size, card_ptr, guest_ptr = counts[0], counts[1], counts[2]
     piles = 0
     for p in range(first, first + ties):
         at = key[board.out_idx[p]]
@@ -177,7 +177,7 @@ def lay_out(board: Board, strata: Strata, table: Table, i: int, split: bool) -> 
     return Deck(cards, card_ptr, keys[:piles], size, guests, guest_ptr, moved)
 
 
-@subkernel
+@bare_subkernel
 def clear(strata: Strata, table: Table, deck: Deck) -> None:
     """Undo :func:`lay_out`."""
     for k in deck.moved:

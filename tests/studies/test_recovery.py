@@ -18,7 +18,7 @@ def test_scores_follow_their_definitions():
 
 def test_the_equal_case_leaves_out_degree_nothing_to_go_on():
     network, _ = recovery.plant(recovery.CASES[-1], np.random.default_rng(0))
-    assert (network.ties.sum(axis=1) == 6).mean() > 0.98
+    assert (network.ties.sum(axis=1) == 6).all()
 
 
 def test_a_quick_run_scores_every_estimator():

@@ -26,6 +26,7 @@ from stratnet.report.blocks import (
     what_was_read,
 )
 from stratnet.report.fit_page import MOST_ACTORS, MOTIVE_TERMS
+from stratnet.report.plot.estimates import rounded
 from stratnet.report.ranges import number, range_text
 
 if TYPE_CHECKING:
@@ -88,7 +89,7 @@ def _estimates(table: pd.DataFrame, *columns: str) -> list[Cell]:
     """Return estimates over their intervals, quiet where the interval includes 0."""
     return [
         Cell(number(x), (x,), range_text(a, b), "number quiet" if a <= 0 <= b else "number")
-        for x, a, b in table[list(columns)].to_numpy(float)
+        for x, a, b in rounded(table[list(columns)])
     ]
 
 
@@ -184,10 +185,11 @@ def _coefficients(population: Population) -> list[Block]:
 def _goodness(check: Goodness) -> list[Block]:
     caption = (
         f"The observed network against {check.draws} drawn from the fit. A further draw would fall "
-        f"in the grey band about {LEVEL:.0%} of the time. A miss means that something outside the model "
-        "shapes the ties, and the motives may have absorbed it."
+        f"in the grey band about {LEVEL:.0%} of the time. A miss means that something outside "
+        "the model shapes the ties, and the motives may have absorbed it."
     )
     return [
+        Text(check.summary()),
         picture(lambda: plot.goodness(check), caption),
         picture(lambda: plot.degree_fit(check, "out"), "Respondents by the ties that they send."),
         picture(lambda: plot.degree_fit(check, "in"), "Actors by the ties that they receive."),
@@ -205,10 +207,11 @@ def method(population: Population) -> str:
         if settings.shared
         else "Actors' tastes were taken to be drawn from a normal distribution, whose mean and "
         "spread were estimated. Costs and covariates are common to all, and rest mainly on "
-        "pairs that no motive touches. Motives are those of Pagan and Dörfler (2019), as coefficients "
-        "over the population's cost of a tie; the pooled model is not part of that paper.",
-        f"Intervals are at {_percent(population)}, from a sandwich estimator that lets each actor's "
-        "ties depend on each other.",
+        "pairs that no motive touches. Motives are those of Pagan and Dörfler (2019), as "
+        "coefficients over the population's cost of a tie; "
+        "the pooled model is not part of that paper.",
+        f"Intervals are at {_percent(population)}, from a sandwich estimator that lets each "
+        "actor's ties depend on each other.",
     ]
     if settings.kinds:
         sentences.append(f"Each kind of actor in “{settings.kinds}” had means of its own.")

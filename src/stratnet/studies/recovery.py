@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _GROUP, _ROUNDS, _QUADRATIC, _MOST_FOR_ALL = 20, 30, 0.015, 20
+_MOST_FILLS = 200
 _RECIPROCITY = (0.2, 1.0)
 _MOTIVES = ("closure", "reciprocity")
 _ESTIMATORS = ("population", "infer single", "infer all", "out-degree", "triad count")
@@ -40,15 +42,14 @@ class Case:
 
 _STANDARD = Case("200 actors", 8)
 _HOMOPHILY = Case("homophily, no closure", 20, closure=(0.0, 0.0))
-# So large a bonus makes everyone fill the cap.
-_EQUAL = Case("equal out-degrees", 6, bonus=2.5, cap=6)
+_EQUAL = Case("equal out-degrees", 6, bonus=0.9, cap=6)
 CASES: tuple[Case, ...] = (
     Case("20 actors", 12, actors=20),
     Case("60 actors", 10, actors=60),
     _STANDARD,
-    Case("400 actors", 3, actors=400),
+    Case("400 actors", 2, actors=400),
     Case("less noise", 5, noise=0.15),
-    Case("more noise", 4, noise=0.26),
+    Case("more noise", 3, noise=0.26),
     _HOMOPHILY,
     _EQUAL,
 )
@@ -58,7 +59,8 @@ _METHOD = (
     "there were 200 actors, noise of 0.22, a bonus of 0.6 within the group, reciprocity uniform "
     "from 0.2 to 1, no taste for cycles, and closure normal with mean 0.05 and standard deviation "
     "0.12. Less noise is 0.15 and more is 0.26. Equal out-degrees come from a cap of 6 and a bonus "
-    "of 2.5. The estimators were told the groups and the cap. Error is the median absolute error "
+    "of 0.9, after which actors with fewer than 6 ties went on revising until they had 6. "
+    "The estimators were told the groups and the cap. Error is the median absolute error "
     "over actors. Coverage is the share of true values in the population model's 90% intervals, "
     "or in infer's ranges, which are not confidence intervals. Each figure is a mean over the "
     "networks for which the estimator gave an answer; a ranking with all actors tied scores 0."
@@ -105,19 +107,27 @@ def plant(case: Case, random: np.random.Generator) -> tuple[sn.Network, pd.DataF
         "reciprocity": random.uniform(*_RECIPROCITY, case.actors),
         "closure": random.normal(*case.closure, case.actors),
     }
-    formed = sn.form(
-        pd.DataFrame({"group": np.arange(case.actors) // min(_GROUP, case.actors // 2)}, labels),
-        sn.Preferences.from_motives(**tastes),
-        start="empty",
+    revise = partial(
+        sn.form,
+        preferences=sn.Preferences.from_motives(**tastes),
         noise=case.noise,
-        rounds=_ROUNDS,
-        seed=int(random.integers(1 << 31)),
         quadratic_cost=_QUADRATIC,
         same="group",
         same_bonus=case.bonus,
         max_ties=case.cap,
     )
-    return formed.network, pd.DataFrame(tastes, labels)
+    seeds = iter(random.integers(1 << 31, size=1 + _MOST_FILLS).tolist())
+    actors = pd.DataFrame(
+        {"group": np.arange(case.actors) // min(_GROUP, case.actors // 2)}, labels
+    )
+    net = revise(actors, start="empty", rounds=_ROUNDS, seed=next(seeds)).network
+    # As in a survey that asks for exactly so many names, those with too few go on choosing.
+    for seed in seeds if case.cap else ():
+        if not (short := np.diff(net.ties.indptr) != case.cap).any():
+            break
+        later = revise(start=replace(net, answered=short), rounds=1, seed=seed).network
+        net = replace(later, answered=net.answered)
+    return net, pd.DataFrame(tastes, labels)
 
 
 def _trial(case: Case, random: np.random.Generator) -> Iterator[dict[str, Any]]:

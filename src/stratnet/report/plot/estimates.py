@@ -12,6 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
+from stratnet.core.arrays import Floats
 from stratnet.core.errors import InputError
 from stratnet.core.prose import some
 from stratnet.inference.population.goodness import STATISTICS
@@ -154,6 +155,13 @@ def degree_fit(check: Goodness, direction: str = "out", *, ax: Axes | None = Non
     return canvas.figure_of(ax)
 
 
+def rounded(table: pd.DataFrame) -> Floats:
+    """Return rows of (estimate, low, high) without digits under a thousandth of the width."""
+    values = table.to_numpy(float)
+    step = 10 ** (np.floor(np.log10((values[:, 2:] - values[:, 1:2]).clip(1e-9))) - 2)
+    return np.asarray((values / step).round() * step)
+
+
 def _fitted(population: Population) -> Population:
     if population.verdict != "fitted":
         raise InputError(f"The network is {population.verdict}, so there is no estimate to draw.")
@@ -223,7 +231,7 @@ def _margin(ax: Axes, texts: list[str]) -> None:
 def _forest(ax: Axes, table: pd.DataFrame, population: Population) -> list[Artist]:
     """Draw rows of (estimate, low, high), with the numbers beside them."""
     ax.axvline(0, color=canvas.INK, lw=0.7)
-    _margin(ax, [f"{number(x)} ({range_text(*ends)})" for x, *ends in table.to_numpy(float)])
+    _margin(ax, [f"{number(x)} ({range_text(*ends)})" for x, *ends in rounded(table)])
     return _marks(ax, table, np.arange(len(table)), population, upright=False)
 
 

@@ -185,7 +185,7 @@ class _Model:
         fit = pool(choices, motives, plain.coefficients, self.kinds, self.progress)
         cost = self.names.index("cost") - len(motives)
         sureness = fit.parameters[cost] / np.sqrt(fit.covariance[cost, cost])
-        if (sureness < 4 or not fit.converged) and (simpler := self._without_quadratic()):
+        if (sureness < 3 or not fit.converged) and (simpler := self._without_quadratic()):
             return simpler
         if not fit.converged:
             self.notes.append(

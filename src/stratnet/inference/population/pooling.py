@@ -18,14 +18,14 @@ from stratnet.inference.population.choices import Choices
 from stratnet.inference.population.posterior import integrate, quadrature
 
 _NEAR_TIES = 2.0
-_LINK = 1.5
+_LINK = 1.0
 """Pseudo-likelihood counts a triad once from each of its two ties. That doubles the evidence from a
 tie in one triad but barely that from one in many, so a tie in c triads counts c / (c + this)."""
 _NODES = {"reciprocity": 5, "cycles": 3, "closure": 7}
 _FEEDBACK = {"reciprocity": 1.1, "cycles": 1.1, "closure": 0.0}
 """Others' ties also respond to an actor's, which blurs these motives however large the network.
 This is the size of that error in simulations, in log-odds of a typical tie."""
-_DEPENDENCE = 1.7
+_POPULATION_ERROR, _ACTOR_ERROR = 1.4, 2.4
 """Actors share triads, so squared errors in simulations are this many times the plain variances."""
 _MOST_STEPS = 60
 
@@ -131,8 +131,8 @@ def pool(
     own = places[kinds][:, p:-m]
     tastes = parameters[own] + spread**2 * np.take_along_axis(scores, own, axis=1)
     slopes *= spread[:, None]
-    variances = _DEPENDENCE * spread**2 * slopes[:, range(m), range(p, p + m)]
-    covariance *= _DEPENDENCE
+    variances = _ACTOR_ERROR * spread**2 * slopes[:, range(m), range(p, p + m)]
+    covariance *= _POPULATION_ERROR
     blur = (unit * [_FEEDBACK[name] for name in motives]) ** 2
     covariance[p:-m, p:-m] += np.kron(np.ones((groups, groups)), np.diag(blur))
     return Pooled(parameters, covariance, tastes, variances, slopes, places, converged)

@@ -182,6 +182,10 @@ class _Model:
         motives = [name for name in self.names if name in MOTIVES]
         if not motives or "cost" not in self.names:
             return self._result("separable")
+        if plain.coefficients[self.names.index("cost")] <= 0 and (
+            simpler := self._without_quadratic()
+        ):
+            return simpler
         fit = pool(choices, motives, plain.coefficients, self.kinds, self.progress)
         cost = self.names.index("cost") - len(motives)
         sureness = fit.parameters[cost] / np.sqrt(fit.covariance[cost, cost])

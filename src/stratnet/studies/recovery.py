@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 
 _GROUP, _ROUNDS, _QUADRATIC, _MOST_FOR_ALL = 20, 30, 0.015, 20
 _MOST_FILLS = 200
+_TIE = 0.02
+"""So few networks cannot order rank correlations that are closer than this."""
 _RECIPROCITY = (0.2, 1.0)
 _MOTIVES = ("closure", "reciprocity")
 _ESTIMATORS = ("population", "infer single", "infer all", "out-degree", "triad count")
@@ -185,7 +187,8 @@ def _claims(runs: pd.DataFrame) -> list[Claim]:
         own, other = ranks[case.name, "population"], ranks[case.name, rival]
         measured = "no fit" if np.isnan(own) else f"Spearman {own:.2f} against {other:.2f}"
         text = f"With {case.name}, the population model ranks closure better than {rival} does"
-        claims.append(Claim(text, "better", measured, verdict(own > other)))
+        holds = verdict(own > other + _TIE, possible=abs(own - other) <= _TIE)
+        claims.append(Claim(text, "better", measured, holds))
     covered = ours.loc[ours["case"] == _STANDARD.name, "coverage"].mean()
     text = "With 200 actors, 90% intervals cover actors' closure"
     claims.append(Claim(text, "85% to 95%", f"{covered:.0%}", verdict(0.85 <= covered <= 0.95)))

@@ -22,7 +22,9 @@ def social_ties(actors, seed=0):
     total = TIES_PER_ACTOR * actors
     weight = rng.lognormal(0, 1.1, actors)
     ends = np.repeat(np.arange(actors), rng.multinomial(total, weight / weight.sum()))
-    sender, target = np.sort(rng.choice(ends, total * 6 // 10)), rng.choice(ends, total * 6 // 10)
+    # Everyone sends a tie, since an edge list holds no isolates.
+    sender = np.sort(np.append(np.arange(actors), rng.choice(ends, total * 6 // 10 - actors)))
+    target = rng.choice(ends, len(sender))
     start = np.searchsorted(sender, np.arange(actors + 1))
     degree = np.diff(start)
     first = rng.choice(np.flatnonzero(degree[target]), total * 3 // 10)

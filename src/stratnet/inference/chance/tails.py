@@ -49,7 +49,7 @@ def peaks_of(network: Network, strata: Strata) -> Peaks:
     degree = np.diff(both.indptr)
     rank = np.argsort(np.argsort(degree, kind="stable")).astype(np.int32)
     upward = both.data * (rank[both.indices] > np.repeat(rank, degree))
-    rise = csr_array((upward, both.indices, both.indptr), shape=both.shape).sum(axis=1)
+    rise: Floats = csr_array((upward, both.indices, both.indptr), shape=both.shape).sum(axis=1)
     top_rise = np.zeros(keys)
     np.maximum.at(top_rise, home, rise)
     towards = (both @ csr_array((np.ones(size), home, np.arange(size + 1)), (size, keys))).tocoo()

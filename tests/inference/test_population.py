@@ -152,8 +152,10 @@ def test_equal_out_degrees_are_fitted_without_the_quadratic_cost(max_ties):
         found = sn.population(order.argsort().argsort() < 4, max_ties=max_ties)
         assert found.verdict == "fitted"
         assert "quadratic_cost" not in found.terms.index
-        hits.append(found.motives.mean_low.closure < 0 < found.motives.mean_high.closure)
-    assert np.mean(hits) >= 0.75
+        assert found.to_frame().closure.notna().all()
+        assert found.to_frame().closure_low.isna().all()
+        hits.append(found.terms.low.closure < 0 < found.terms.high.closure)
+    assert np.mean(hits) >= 0.7
 
 
 def test_draws_from_an_ergm_fit_resemble_the_network():

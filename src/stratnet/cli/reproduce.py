@@ -15,7 +15,7 @@ def reproduce(
     quick: Annotated[bool, Option("--quick", help="Run a long study at a smaller size.")] = False,
     data: Data = None,
 ) -> None:
-    """Run a published analysis again, and check each of its claims."""
+    """Run a published analysis or the recovery study, and check each of its claims."""
     from stratnet.cli.progress import watching
     from stratnet.cli.run import Run
 

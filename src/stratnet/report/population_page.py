@@ -211,7 +211,8 @@ def method(population: Population) -> str:
         "coefficients over the population's cost of a tie; "
         "the pooled model is not part of that paper.",
         f"Intervals are at {_percent(population)}, from a sandwich estimator that lets each "
-        "actor's ties depend on each other.",
+        "actor's ties depend on each other"
+        + ("." if settings.shared else ", widened by factors that were set in simulations."),
     ]
     if settings.kinds:
         sentences.append(f"Each kind of actor in “{settings.kinds}” had means of its own.")

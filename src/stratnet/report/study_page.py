@@ -1,4 +1,4 @@
-"""The page for a reproduction of a published analysis."""
+"""The page for a study and its claims."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ def page(study: Study) -> Page:
     """Lay out a study: the tally, each claim with its verdict, then the figures and tables."""
     claims = {
         "Claim": cells(claim.claim for claim in study.claims),
-        "The source says": cells(claim.source_value for claim in study.claims),
+        "Claimed": cells(claim.source_value for claim in study.claims),
         "Measured": cells(claim.measured for claim in study.claims),
         "Verdict": [Cell(claim.verdict, tone=_TONES[claim.verdict]) for claim in study.claims],
     }
@@ -44,4 +44,4 @@ def page(study: Study) -> Page:
         "What was read": read,
         "Method": [Text(study.method), Text(study.source, "aside")],
     }
-    return Page(study.title, "A published analysis, run again and checked claim by claim", sections)
+    return Page(study.title, "An analysis, run and checked claim by claim", sections)

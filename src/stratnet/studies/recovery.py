@@ -151,7 +151,9 @@ def _trial(case: Case, random: np.random.Generator) -> Iterator[dict[str, Any]]:
             row = {**about, "estimator": name, **score(frame, truth[motive])}
             if name == "population" and row["answered"]:
                 low, high = population.motives.loc[[motive], ["mean_low", "mean_high"]].iloc[0]
-                row["mean_covered"] = float(low <= means[motive] <= high)
+                row["mean_covered"] = (
+                    np.nan if np.isnan(low) else float(low <= means[motive] <= high)
+                )
             yield row
         for name, values in counts.items():
             rank = _spearman(pd.Series(values, net.labels), truth[motive])
@@ -169,7 +171,7 @@ def score(frame: pd.DataFrame, truth: pd.Series[float]) -> dict[str, float]:
         "answered": 1,
         "spearman": _spearman(estimate, truth),
         "error": float((estimate - truth).abs().median()),
-        "coverage": float(((low <= truth) & (truth <= high)).mean()),
+        "coverage": np.nan if np.isnan(low).all() else ((low <= truth) & (truth <= high)).mean(),
     }
 
 

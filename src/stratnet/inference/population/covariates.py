@@ -95,7 +95,9 @@ def _cells(groups: Ints, codes: Ints, level: Ints, levels: int) -> Indices:
         for column in chosen.T:
             key = pd.factorize(key * (column.max() + 2) + column + 1)[0]
         counts = np.bincount(key * levels + level, minlength=(key.max() + 1) * levels)
-        cells[:, :, pattern] = counts.reshape(-1, levels)[key] * (chosen >= 0).all(axis=1, keepdims=True)
+        cells[:, :, pattern] = counts.reshape(-1, levels)[key] * (chosen >= 0).all(
+            axis=1, keepdims=True
+        )
     for column in range(columns):
         for pattern in range(1 << columns):
             if not pattern >> column & 1:

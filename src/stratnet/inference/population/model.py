@@ -25,6 +25,10 @@ from stratnet.network.pooling import pooled
 
 _DEFAULT = (*MOTIVES, "cost", "quadratic_cost")
 _MOST_KINDS = 20
+_DENSE = (
+    "Actors average over 40 ties and name over a fifth of those they could. In networks so dense, "
+    "intervals for motives missed the truth in simulations, so there are none."
+)
 
 
 def population(
@@ -157,7 +161,7 @@ class _Model:
         if not rows[:, -2].any():
             return self._result("empty")
         if rows[:, -2].all():
-            return self._without_cap() or self._result("complete")
+            return self._with_equal_degrees() or self._result("complete")
         if not (told := independent_columns(rows[:, :-2])).all():
             lost = [name for name, kept in zip(self.names, told, strict=True) if not kept]
             self.notes.append(f"Left out, as constant or implied by the other terms: {some(lost)}.")
@@ -165,12 +169,15 @@ class _Model:
             return self.fit()
         plain = fit_logistic(rows[:, :-2], rows[:, -2], rows[:, -1])
         if plain.separable:
-            return self._without_quadratic() or self._without_cap() or self._result("separable")
+            return self._with_equal_degrees() or self._result("separable")
         if self.settings.shared:
             return self._shared(
                 plain, score_spread(self.board, self.covariates, numbers, plain.coefficients)
             )
-        return self._pooled(choices, plain)
+        found, ties = self._pooled(choices, plain), rows[:, -2] @ rows[:, -1]
+        if found.verdict == "fitted" and ties > max(40 * len(self.net), rows[:, -1].sum() / 5):
+            return _withheld(found, _DENSE)
+        return found
 
     def _shared(self, plain: Logistic, spread: Floats) -> Population:
         naive = np.linalg.inv(plain.information)
@@ -213,6 +220,20 @@ class _Model:
             _tastes=dict(zip(motives, fit.tastes.T, strict=True)),
             _taste_variances=dict(zip(motives, fit.variances.T, strict=True)),
         )
+
+    def _with_equal_degrees(self) -> Population | None:
+        """Fit a network whose out-degrees a cap or habit fixes, which hides what a tie costs."""
+        degrees = np.diff(self.board.out_ptr)[self.board.answered]
+        if np.ptp(degrees) > 1 and (degrees < self.board.cap[self.board.answered]).mean() > 0.5:
+            return self._without_quadratic()
+        simpler = self._without_cap() or self._without_quadratic()
+        if not simpler or simpler.verdict != "fitted" or self.settings.shared:
+            return simpler
+        note = (
+            "Out-degrees are all but fixed, so the cost of a tie is unknown. Motives rank the "
+            "actors but are too small by an unknown factor, and get no intervals; the terms do."
+        )
+        return _withheld(simpler, note)
 
     def _without_quadratic(self) -> Population | None:
         if "quadratic_cost" not in self.names or self.settings.terms:
@@ -263,6 +284,14 @@ class _Model:
         return Population(
             self.net, self.settings, verdict, tuple(self.notes), *blank, self.covariates, {}, {}
         )
+
+
+def _withheld(fit: Population, why: str) -> Population:
+    """Return a fit without the intervals on the paper's scale, where they would not cover."""
+    found = fit.motives, fit.differences, fit.to_frame()
+    motives, differences, actors = map(tables.without_intervals, found)
+    notes = tuple(dict.fromkeys([*fit.notes, why]))
+    return replace(fit, notes=notes, motives=motives, differences=differences, _actors=actors)
 
 
 def _own_terms(settings: Settings) -> list[str]:

@@ -25,8 +25,12 @@ _NODES = {"reciprocity": 5, "cycles": 3, "closure": 7}
 _FEEDBACK = {"reciprocity": 1.1, "cycles": 1.1, "closure": 0.0}
 """Others' ties also respond to an actor's, which blurs these motives however large the network.
 This is the size of that error in simulations, in log-odds of a typical tie."""
-_POPULATION_ERROR, _ACTOR_ERROR = 1.4, 2.4
+_RELATIVE_ERROR = 0.25
+"""A strong taste is read off a degree at which the cost is only extrapolated."""
+_POPULATION_ERROR, _ACTOR_ERROR = 1.4, 2.0
 """Actors share triads, so squared errors in simulations are this many times the plain variances."""
+_ENOUGH_FAR_TIES = 10.0
+"""With fewer ties than this between distant actors, costs are poorly known and tastes shrink."""
 _MOST_STEPS = 60
 
 
@@ -131,9 +135,12 @@ def pool(
     own = places[kinds][:, p:-m]
     tastes = parameters[own] + spread**2 * np.take_along_axis(scores, own, axis=1)
     slopes *= spread[:, None]
-    variances = _ACTOR_ERROR * spread**2 * slopes[:, range(m), range(p, p + m)]
+    doubt = _ENOUGH_FAR_TIES / (_ENOUGH_FAR_TIES + far[:, -2] @ far[:, -1])
+    variances = _ACTOR_ERROR * (1 + 4 * doubt**2) * spread**2 * slopes[:, range(m), range(p, p + m)]
+    variances += (_RELATIVE_ERROR * tastes) ** 2
     covariance *= _POPULATION_ERROR
     blur = (unit * [_FEEDBACK[name] for name in motives]) ** 2
+    blur += (doubt * parameters[own].mean(axis=0) / 2) ** 2
     covariance[p:-m, p:-m] += np.kron(np.ones((groups, groups)), np.diag(blur))
     return Pooled(parameters, covariance, tastes, variances, slopes, places, converged)
 

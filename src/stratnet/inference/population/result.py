@@ -87,7 +87,7 @@ class Population:
             )
         if self.verdict != "fitted":
             return [*sentences, _VERDICTS[self.verdict], *self.notes]
-        sentences += self._coefficients() if self.motives["mean"].isna().all() else self._motives()
+        sentences += self._coefficients() if self.motives.mean_low.isna().all() else self._motives()
         for row in self.differences.to_dict("records"):
             if row["low"] > 0 or row["high"] < 0:
                 sentences.append(

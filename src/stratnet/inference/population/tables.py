@@ -51,6 +51,11 @@ def blank(
     )
 
 
+def without_intervals(table: pd.DataFrame) -> pd.DataFrame:
+    """Return a table with the ends of its intervals blank."""
+    return table.assign(**dict.fromkeys(table.filter(regex="(low|high)$"), np.nan))
+
+
 class Scale:
     """A pooled fit in units of the population's cost of a tie, if that is ``known``."""
 

@@ -180,3 +180,9 @@ def test_draws_from_an_ergm_fit_resemble_the_network():
 def test_bad_settings_are_refused(options, message):
     with pytest.raises(sn.InputError, match=message):
         sn.population(sn.datasets.sampson(), **options)
+
+
+def test_a_report_says_why_there_are_no_intervals(tmp_path):
+    order = np.random.default_rng(0).random((60, 60)) + 9 * np.eye(60)
+    page = sn.write_report(sn.population(order.argsort().argsort() < 4), tmp_path / "report.html")
+    assert "get no intervals" in page.read_text()

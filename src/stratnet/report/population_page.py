@@ -77,8 +77,8 @@ def _glossary(population: Population) -> dict[str, str]:
 
 
 def _scaled(population: Population) -> list[str]:
-    """Return the motives in units of cost: none if they are shared, or if no cost is clear."""
-    return list(population.motives["mean"].dropna().index)
+    """Return the motives in units of cost: none if they are shared, or have no intervals."""
+    return list(population.motives.dropna().index)
 
 
 def _percent(population: Population) -> str:

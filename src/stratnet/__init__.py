@@ -41,6 +41,8 @@ if TYPE_CHECKING:
     from stratnet.report.pages import write_report as write_report
     from stratnet.scenarios.result import WhatIf as WhatIf
     from stratnet.scenarios.what_if import what_if as what_if
+    from stratnet.sweep.result import Sweep as Sweep
+    from stratnet.sweep.runner import sweep as sweep
     from stratnet.tmfg.graph import FilteredGraph as FilteredGraph
     from stratnet.tmfg.graph import tmfg as tmfg
     from stratnet.tmfg.graph import tmfg_graph as tmfg_graph
@@ -74,6 +76,8 @@ _HOMES = {
     "phases": "formation.phases",
     "read": "network.readers",
     "read_preferences": "formation.preferences_file",
+    "Sweep": "sweep.result",
+    "sweep": "sweep.runner",
     "FilteredGraph": "tmfg.graph",
     "tmfg": "tmfg.graph",
     "tmfg_graph": "tmfg.graph",

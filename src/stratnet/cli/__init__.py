@@ -16,6 +16,7 @@ from stratnet.cli.population import population
 from stratnet.cli.reproduce import reproduce
 from stratnet.cli.simulate import simulate
 from stratnet.cli.stability import stability
+from stratnet.cli.sweep import patch, sweep
 from stratnet.cli.tmfg import tmfg
 from stratnet.cli.what_if import what_if
 from stratnet.core.errors import StratnetError
@@ -38,6 +39,8 @@ for _command in (
     phases,
     simulate,
     tmfg,
+    sweep,
+    patch,
     reproduce,
 ):
     app.command()(with_groups(_command))

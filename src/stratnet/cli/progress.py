@@ -3,12 +3,16 @@
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import timedelta
 from time import monotonic
 from typing import Any
 
 from numba.core import event
 
 from stratnet.core.parallel import Progress
+
+_EVEN = ("Runs",)
+"""The stages whose units are alike enough to tell the time left."""
 
 
 class _CompileNotice(event.Listener):  # type: ignore[misc]
@@ -29,12 +33,17 @@ def watching() -> Iterator[Progress]:
     live = sys.stderr.isatty()
     erase, pause = ("\r\x1b[K", 0.2) if live else ("", 5.0)
     last = monotonic()
+    began: dict[str, tuple[float, int]] = {}
 
     def progress(stage: str, done: int, total: int) -> None:
         nonlocal last
+        since, before = began.setdefault(stage, (monotonic(), done))
         if monotonic() - last > pause:
             last = monotonic()
             line = f"{erase}{stage}: {done:,} of {total:,}"
+            if stage in _EVEN and done > before:
+                left = (last - since) * (total - done) / (done - before)
+                line += f", about {timedelta(seconds=round(left))} left"
             print(line, end="" if live else "\n", file=sys.stderr, flush=True)
 
     try:

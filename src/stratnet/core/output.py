@@ -64,13 +64,18 @@ def write_json(path: PathLike, value: object, *, indent: int | None = 2) -> Path
 
 def write_csv(path: PathLike, frame: pd.DataFrame) -> Path:
     """Write a table, with its index if that has a name. Text stays text in a spreadsheet."""
+    return write_text(path, csv_text(frame))
+
+
+def csv_text(frame: pd.DataFrame, header: bool = True) -> str:
+    """Return what :func:`write_csv` writes."""
     table = frame.reset_index(drop=not any(frame.index.names))
-    header = _inert(pd.Series(table.columns).astype("string"))
-    table = table.set_axis(range(len(header)), axis=1)
+    names = _inert(pd.Series(table.columns).astype("string"))
+    table = table.set_axis(range(len(names)), axis=1)
     words = table.select_dtypes(exclude=[np.number, np.bool_])
     texts = {name: _inert(words[name].astype("string")) for name in words}
     always = any(
-        text.str.contains(_MISTAKABLE, na=False).any() for text in [header, *texts.values()]
+        text.str.contains(_MISTAKABLE, na=False).any() for text in [names, *texts.values()]
     )
     columns = [
         pa.array(_quoted(texts[name], always), pa.large_string())
@@ -78,12 +83,12 @@ def write_csv(path: PathLike, frame: pd.DataFrame) -> Path:
         else _numerals(table[name], '""' if always else "")
         for name in table
     ]
-    lines = [",".join(_quoted(header, always))]
+    lines = [",".join(_quoted(names, always))] * header
     if columns:
         comma = pa.scalar(",", pa.large_string())
         rows = pc.binary_join_element_wise(*columns, comma).to_pylist()
         lines += [row or '""' for row in rows]  # Readers skip an empty line.
-    return write_text(path, "\n".join([*lines, ""]))
+    return "\n".join([*lines, ""])
 
 
 def _quoted(text: "pd.Series[str]", always: bool) -> "pd.Series[str]":

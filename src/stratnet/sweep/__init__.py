@@ -1,0 +1,1 @@
+"""Experiments: a grid of settings times trials, stored as they end and run on any executor."""

@@ -1,0 +1,126 @@
+"""The models that can be swept: how each checks its settings and measures one run."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+import numpy as np
+from pydantic import Field
+
+from stratnet.core.errors import InputError
+from stratnet.core.settings import Checked
+from stratnet.metagame.settings import Settings
+
+Measures: TypeAlias = dict[str, Any]
+
+_WEIGHTS = ("alpha", "beta", "gamma", "delta")
+_MOTIVES = ("reciprocity", "cycles", "closure")
+
+
+def _number(default: Any = None, **limits: Any) -> Any:
+    floor = "above 0" if "gt" in limits else f"{limits['ge']} or more" if limits else "finite"
+    return Field(default, description=f"It must be a number, {floor}.", **limits)
+
+
+class FormationSettings(Checked):
+    """The keywords of :func:`stratnet.form`, with preferences as plain numbers."""
+
+    actors: int | None = _number(ge=3)
+    start: Literal["random", "empty", "complete"] = Field(
+        "random", description="Use random, empty or complete, or give a file as network."
+    )
+    alpha: float | None = _number(ge=0)
+    beta: float | None = _number()
+    gamma: float | None = _number(gt=0)
+    delta: float | None = _number(ge=0)
+    reciprocity: float | None = _number(ge=0)
+    cycles: float | None = _number(ge=0)
+    closure: float | None = _number()
+    dynamics: Literal["auto", "best", "logit", "pairwise"] = Field(
+        "auto", description="Use auto, best, logit or pairwise."
+    )
+    noise: float = _number(0.0, ge=0)
+    rounds: int = _number(100, ge=1)
+    max_ties: int | str | None = Field(None, description="It is a whole number or a column.")
+    quadratic_cost: float = _number(0.0, ge=0)
+    change_cost: float = _number(0.0, ge=0)
+    same: str | None = Field(None, description="It is the name of a column.")
+    same_bonus: float | None = _number()
+
+
+class Model(NamedTuple):
+    """``check`` returns the settings that differ from the defaults, which identify a run."""
+
+    check: Callable[[Mapping[str, Any], Mapping[str, Any]], dict[str, Any]]
+    run: Callable[[Mapping[str, Any], Mapping[str, Any], int], Measures]
+    data: tuple[str, ...]
+    """The settings that name a file, or hold what was read from one."""
+
+
+def _check_metagame(settings: Mapping[str, Any], data: Mapping[str, Any]) -> dict[str, Any]:
+    own = {name: value for name, value in settings.items() if name != "patch_round"}
+    checked = Settings.of(**own)
+    found = checked.model_dump(exclude_defaults=True)
+    if checked.preset != "default":  # Under a preset, a default value is a choice of its own.
+        found |= checked.model_dump(include={"matchup_rule", "trust", "evidence", "peers"})
+    if "patch" in data:
+        number = settings.get("patch_round", checked.rounds // 2 + 1)
+        if number not in range(1, checked.rounds + 1):
+            raise InputError(f"patch_round cannot be {number!r}. Use 1 to {checked.rounds}.")
+        found["patch_round"] = int(number)
+    return found
+
+
+def _run_metagame(settings: Mapping[str, Any], data: Mapping[str, Any], seed: int) -> Measures:
+    from stratnet.metagame.loop import simulate
+
+    own = dict(settings)
+    patches = {own.pop("patch_round"): data["patch"]} if "patch" in data else None
+    given = {name: data.get(name) for name in ("network", "matchups")}
+    run = simulate(**own, **given, patches=patches, seed=seed)
+    named = zip(run.strategies, run.shares, strict=True) if "matchups" in data else ()
+    return run.metrics() | {f"share_{name}": float(share) for name, share in named}
+
+
+def _check_formation(settings: Mapping[str, Any], data: Mapping[str, Any]) -> dict[str, Any]:
+    found = FormationSettings.of(**settings).model_dump(exclude_defaults=True)
+    weights, motives = found.keys() & _WEIGHTS, found.keys() & _MOTIVES
+    if bool(weights) == bool(motives) or (weights and not weights >= {"alpha", "beta"}):
+        raise InputError(
+            "Give alpha and beta (and perhaps gamma and delta), or any of reciprocity, cycles and "
+            "closure, but not both kinds."
+        )
+    if ("actors" in found) == ("network" in data):
+        raise InputError("Give either actors, a number, or network, a file to start from.")
+    return found
+
+
+def _run_formation(settings: Mapping[str, Any], data: Mapping[str, Any], seed: int) -> Measures:
+    from stratnet.formation.dynamics import form
+    from stratnet.formation.preferences import Preferences
+
+    own = dict(settings) | ({"start": data["network"]} if data else {})
+    wants = {name: own.pop(name) for name in (*_WEIGHTS, *_MOTIVES) if name in own}
+    preferences = Preferences(**wants) if "alpha" in wants else Preferences.from_motives(**wants)
+    run = form(preferences=preferences, seed=seed, **own)
+    last, size = run.history.iloc[-1], len(run.network)
+    ties = (run.network.ties > 0).astype(float)
+    paths = ties @ ties
+    open_paths = paths.sum() - paths.diagonal().sum()
+    return {
+        "density": float(last.ties / (size * (size - 1))),
+        "returned": float(last.reciprocity),
+        "transitivity": float((paths * ties).sum() / open_paths) if open_paths else np.nan,
+        "converged": run.outcome == "converged",
+        "mean_payoff": float(last.mean_payoff),
+        "ties": int(last.ties),
+        "rounds_run": len(run.history) - 1,
+        "outcome": run.outcome,
+    }
+
+
+MODELS = {
+    "metagame": Model(_check_metagame, _run_metagame, ("network", "matchups", "patch")),
+    "formation": Model(_check_formation, _run_formation, ("network",)),
+}

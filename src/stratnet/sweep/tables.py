@@ -1,0 +1,91 @@
+"""``runs.csv`` and the means, made from the store a batch at a time."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import stdtrit
+
+from stratnet.core.output import csv_text
+from stratnet.sweep.result import shown
+from stratnet.sweep.spec import Plan
+from stratnet.sweep.store import Store
+
+_BATCH, _MOST_CAUSES = 2_000, 5
+
+
+def write_runs(
+    path: Path, plan: Plan, store: Store
+) -> tuple[pd.DataFrame, tuple[str, ...], Counter[str]]:
+    """Write the runs in grid order. Return the means, the metrics' names and the errors."""
+    kinds = _measures(plan, store)
+    metrics = [name for name, kind in kinds.items() if kind is not str]
+    columns = [*plan.spec.grid, "trial", "seed", "error", *kinds]
+    moments = np.zeros((3, len(plan.points), len(metrics)))
+    finished, causes = np.zeros(len(plan.points), int), Counter[str]()
+    records = _records(plan, store)
+    with path.open("w", encoding="utf-8", newline="") as file:
+        while batch := list(islice(records, _BATCH)):
+            points, table = (
+                [p for p, _ in batch],
+                pd.DataFrame([r for _, r in batch], columns=columns),
+            )
+            file.write(csv_text(table, header=not file.tell()))
+            values = table[metrics].to_numpy(float)
+            for power in range(3):
+                np.add.at(moments[power], points, np.where(np.isnan(values), 0, values**power))
+            np.add.at(finished, points, (table.error == "").to_numpy())
+            for cause in table.error[table.error != ""]:
+                causes[
+                    cause if cause in causes or len(causes) < _MOST_CAUSES else "other causes."
+                ] += 1
+    grid = pd.DataFrame(
+        [list(map(shown, p.values)) for p in plan.points], columns=list(plan.spec.grid)
+    )
+    return (
+        pd.concat([grid.assign(runs=finished), _intervals(moments, metrics)], axis=1),
+        tuple(metrics),
+        causes,
+    )
+
+
+def _measures(plan: Plan, store: Store) -> dict[str, type]:
+    """Return every measure's name and type, from each point's first finished run."""
+    kinds: dict[str, type] = {}
+    for point in plan.points:
+        ended = (store.get(task.key) for task in plan.tasks(point))
+        measures = next((found[1] for found in ended if found and not found[0]), {})
+        kinds |= {name: type(value) for name, value in measures.items()}
+    return kinds
+
+
+def _records(plan: Plan, store: Store) -> Iterator[tuple[int, dict[str, Any]]]:
+    for number, point in enumerate(plan.points):
+        values = dict(zip(plan.spec.grid, map(shown, point.values), strict=True))
+        for task in plan.tasks(point):
+            error, measures = store.get(task.key) or ("It was not run.", {})
+            yield (
+                number,
+                {**values, "trial": task.trial, "seed": task.seed, "error": error, **measures},
+            )
+
+
+def _intervals(moments: Any, metrics: list[str]) -> pd.DataFrame:
+    number, total, squares = moments
+    with np.errstate(invalid="ignore", divide="ignore"):
+        mean = total / number
+        variance = (squares - total * mean).clip(0) / (number - 1)
+        reach = stdtrit(number - 1, 0.975) * np.sqrt(variance / number)
+    return pd.DataFrame(
+        {
+            f"{name}{end}": mean[:, j] + side * reach[:, j] if side else mean[:, j]
+            for j, name in enumerate(metrics)
+            for end, side in (("", 0), ("_low", -1), ("_high", 1))
+        }
+    )

@@ -146,7 +146,7 @@ def test_degenerate_networks_end_with_a_verdict(shared_fit):
 
 @pytest.mark.parametrize("max_ties", [None, 4])
 def test_equal_out_degrees_are_fitted_without_the_quadratic_cost(max_ties):
-    rng, hits = np.random.default_rng(3), []
+    rng, means = np.random.default_rng(3), []
     for _ in range(15):
         order = rng.random((60, 60)) + 9 * np.eye(60)
         found = sn.population(order.argsort().argsort() < 4, max_ties=max_ties)
@@ -154,8 +154,9 @@ def test_equal_out_degrees_are_fitted_without_the_quadratic_cost(max_ties):
         assert "quadratic_cost" not in found.terms.index
         assert found.to_frame().closure.notna().all()
         assert found.to_frame().closure_low.isna().all()
-        hits.append(found.terms.low.closure < 0 < found.terms.high.closure)
-    assert np.mean(hits) >= 0.7
+        assert found.terms.low.isna().all()
+        means.append(found.motives["mean"].closure)
+    assert np.mean(means) == pytest.approx(0, abs=0.15)
 
 
 def test_draws_from_an_ergm_fit_resemble_the_network():

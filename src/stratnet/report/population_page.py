@@ -59,7 +59,7 @@ def page(population: Population) -> Page:
             "Population": _motives(population),
             "Kinds of actor": _differences(population),
             "Actors": _actors(population),
-            "Coefficients": _coefficients(population),
+            "Coefficients": [] if population.terms.se.hasnans else _coefficients(population),
             "Goodness of fit": checks,
             "Terms": [Facts(_glossary(population))],
         }

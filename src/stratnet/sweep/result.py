@@ -68,10 +68,10 @@ class Sweep:
 def read_runs(path: Path, spec: Spec) -> pd.DataFrame:
     """Return ``runs.csv``, with the grid's values as they were given."""
     runs = pd.read_csv(path, dtype={"error": str}).fillna({"error": ""})
-    points = pd.MultiIndex.from_product([range(len(v)) for v in spec.grid.values()] or [[0]])
+    points = pd.MultiIndex.from_product([range(len(v)) for v in spec.grid.values()] or [range(1)])
     for level, (name, values) in enumerate(spec.grid.items()):
         places = points.get_level_values(level).repeat(spec.trials)
-        runs[name] = pd.Series(map(shown, values)).take(places).to_numpy()
+        runs[name] = pd.Series(map(shown, values)).take(places.to_numpy()).to_numpy()
     return runs
 
 

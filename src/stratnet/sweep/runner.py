@@ -34,7 +34,7 @@ def sweep(
     """Run a grid of settings times trials. Called again on the same folder, it resumes.
 
     Args:
-        spec: A TOML file or a mapping, with ``model``, ``trials``, ``seed``, ``fixed`` and ``grid``.
+        spec: A TOML file or a mapping: ``model``, ``trials``, ``seed``, ``fixed`` and ``grid``.
         out: The folder that keeps the runs. Without one, nothing is kept.
         workers: Local processes; by default one for each core.
         scheduler: The address of a Dask scheduler, to use its workers instead.

@@ -66,7 +66,7 @@ def population(
     generator(seed)
     net, notes = _joined(networks), list[str]()
     if net.weighted:
-        net = replace(net, ties=csr_array(net.ties > 0, dtype=np.float64))
+        net = replace(net, ties=csr_array(net.ties.ceil()))
         notes.append("The model takes ties as present or absent, so every tie counted as 1.")
     asked = terms.split(",") if isinstance(terms, str) else terms
     chosen = tuple(dict.fromkeys(name.strip() for name in asked)) if asked else None
@@ -152,11 +152,16 @@ class _Model:
         self.covariates = covariates_of(net, settings.same, settings.difference, listed, notes)
         self.board = board_of(net, settings.max_ties)
         check_caps(net, self.board, np.flatnonzero(net.answered))
+        self.swaps = False
         self.kinds, self.kind_names = self._kinds()
 
     def fit(self) -> Population:
         numbers = np.array([self.every.index(name) for name in self.names])
         choices = choices_of(self.board, self.covariates, numbers, self.progress)
+        if self.swaps and "closure" in self.names:
+            # Where out-degree is fixed, a new tie would replace one, and lose that one's triads.
+            ties = np.diff(self.board.out_ptr).clip(1).repeat(np.diff(choices.ptr))
+            choices.rows[:, self.names.index("closure")] *= 1 - (1 - choices.rows[:, -2]) / ties
         rows = distinct(choices.rows)
         if not rows[:, -2].any():
             return self._result("empty")
@@ -226,12 +231,13 @@ class _Model:
         degrees = np.diff(self.board.out_ptr)[self.board.answered]
         if np.ptp(degrees) > 1 and (degrees < self.board.cap[self.board.answered]).mean() > 0.5:
             return self._without_quadratic()
+        self.swaps = not self.settings.shared
         simpler = self._without_cap() or self._without_quadratic()
         if not simpler or simpler.verdict != "fitted" or self.settings.shared:
             return simpler
         note = (
             "Out-degrees are all but fixed, so the cost of a tie is unknown. Motives rank the "
-            "actors but are too small by an unknown factor, and get no intervals; the terms do."
+            "actors but are too small by an unknown factor, and get no intervals."
         )
         return _withheld(simpler, note)
 
@@ -287,11 +293,13 @@ class _Model:
 
 
 def _withheld(fit: Population, why: str) -> Population:
-    """Return a fit without the intervals on the paper's scale, where they would not cover."""
-    found = fit.motives, fit.differences, fit.to_frame()
-    motives, differences, actors = map(tables.without_intervals, found)
+    """Return a fit without its intervals, where they would not cover."""
+    found = fit.terms, fit.motives, fit.differences, fit.to_frame()
+    terms, motives, differences, actors = map(tables.without_intervals, found)
     notes = tuple(dict.fromkeys([*fit.notes, why]))
-    return replace(fit, notes=notes, motives=motives, differences=differences, _actors=actors)
+    return replace(
+        fit, notes=notes, terms=terms, motives=motives, differences=differences, _actors=actors
+    )
 
 
 def _own_terms(settings: Settings) -> list[str]:

@@ -116,6 +116,9 @@ class Population:
         return table.to_html(max_rows=60, float_format="{:.3g}".format)
 
     def _coefficients(self) -> list[str]:
+        if self.terms.se.hasnans:
+            listed = (f"{term} {value:.3g}" for term, value in self.terms.coefficient.items())
+            return [f"Coefficients on the logit scale: {', '.join(listed)}."]
         return [
             f"Coefficients on the logit scale, with {self.settings.level:.0%} intervals:",
             *(

@@ -53,7 +53,7 @@ def blank(
 
 def without_intervals(table: pd.DataFrame) -> pd.DataFrame:
     """Return a table with the ends of its intervals blank."""
-    return table.assign(**dict.fromkeys(table.filter(regex="(low|high)$"), np.nan))
+    return table.assign(**dict.fromkeys(table.filter(regex="(^se|low|high)$").columns, np.nan))
 
 
 class Scale:

@@ -23,6 +23,7 @@ _PAGES = {
     "stratnet.inference.population.result.Population": "population_page",
     "stratnet.metagame.simulation.Simulation": "simulation_page",
     "stratnet.studies.study.Study": "study_page",
+    "stratnet.sweep.result.Sweep": "sweep_page",
 }
 """The module whose ``page(result)`` lays out each type. By name, so that only that one loads."""
 

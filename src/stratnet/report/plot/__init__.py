@@ -31,6 +31,7 @@ from stratnet.report.plot.simulation import (
     trust,
     usage,
 )
+from stratnet.report.plot.sweeps import heatmap, sweep
 
 __all__ = [
     "agreement",
@@ -42,6 +43,7 @@ __all__ = [
     "diversity",
     "gains",
     "goodness",
+    "heatmap",
     "history",
     "intervals",
     "layers",
@@ -58,6 +60,7 @@ __all__ = [
     "regions",
     "skill",
     "stability",
+    "sweep",
     "terms",
     "totals",
     "triads",

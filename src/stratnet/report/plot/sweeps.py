@@ -1,0 +1,178 @@
+"""Figures of a sweep, drawn from its means. Each shows one slice of the grid and says which."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from textwrap import fill
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.figure import Figure
+
+from stratnet.core.arrays import Floats
+from stratnet.core.errors import InputError
+from stratnet.core.prose import some
+from stratnet.report.plot import canvas
+from stratnet.report.plot.labels import shorten
+from stratnet.report.ranges import number
+from stratnet.sweep.result import shown
+
+if TYPE_CHECKING:
+    from stratnet.sweep.result import Sweep
+
+_MOST_BARS, _MOST_TICKS, _MOST_NUMBERED = 30, 12, 12
+_MARKERS = "osD^vP"
+
+
+def sweep(
+    result: Sweep,
+    metric: str | None = None,
+    x: str | None = None,
+    by: str | None = None,
+    *,
+    at: Mapping[str, Any] | None = None,
+    ax: Axes | None = None,
+) -> Figure:
+    """Draw a metric's mean and 95% interval along ``x``, in a colour for each value of ``by``.
+
+    The two default to the settings with the most values, and ``by`` shows up to six of its own,
+    evenly spaced. Every other setting is held at its value in ``at``, or else at its first.
+    """
+    metric, (x, by) = _metric(result, metric), _chosen(result, x, by, at or {})
+    ends = ("", "_low", "_high")
+    mean, low, high = (_plane(result, metric + end, x, by, at or {}) for end in ends)
+    ax, values = canvas.axes(ax, 4.0), result.spec.grid[x] if x else ["all runs"]
+    ordered = len(values) > 1 and all(map(_is_number, values))
+    places = np.array(values if ordered else range(len(values)), float)
+    order = np.argsort(places)
+    rows = np.unique(np.linspace(0, len(mean) - 1, len(canvas.PALETTE)).round().astype(int))
+    few, step = len(values) <= _MOST_BARS, np.diff(places[order]).min(initial=np.ptp(places) or 1)
+    lines = []
+    for k, row in enumerate(rows):
+        # A small shift keeps one series' bars from hiding another's.
+        across = places[order] + few * 0.05 * step * (k - (len(rows) - 1) / 2)
+        style: dict[str, Any] = {"color": canvas.PALETTE[k], "rasterized": not few}
+        if few:
+            ax.vlines(across, low[row, order], high[row, order], lw=1.2, **style)
+        else:
+            ax.fill_between(across, low[row, order], high[row, order], alpha=0.2, lw=0, **style)
+        style |= {"marker": _MARKERS[k], "ms": 4.5 if few else 1.5, "ls": "-" if ordered else ""}
+        name = f"{by} {label(result.spec.grid[by][row])}" if by else ""
+        lines += ax.plot(across, mean[row, order], label=name, **style)
+    canvas.add_key(ax, lines if by else [])
+    if not ordered:
+        _ticks(ax.xaxis, values)
+        ax.set_xlim(-0.5, len(values) - 0.5)
+    ax.set_xlabel(_held(result, x, by, at or {}), parse_math=False)
+    ax.set_ylabel(shorten(metric), parse_math=False)
+    return canvas.figure_of(ax)
+
+
+def heatmap(
+    result: Sweep,
+    metric: str | None = None,
+    x: str | None = None,
+    y: str | None = None,
+    *,
+    at: Mapping[str, Any] | None = None,
+    ax: Axes | None = None,
+) -> Figure:
+    """Draw a metric's mean over two settings. A cell without one is grey.
+
+    Every other setting is held at its value in ``at``, or else at its first. The colours span
+    the whole sweep, so that slices can be compared.
+    """
+    metric, (x, y) = _metric(result, metric), _chosen(result, x, y, at or {})
+    if not (x and y):
+        raise InputError("A heat map needs two settings that vary. Use plot.sweep.")
+    mean, every = _plane(result, metric, x, y, at or {}), result.means[metric].dropna()
+    least, most = (every.min(), every.max()) if len(every) else (0, 1)
+    ax = canvas.axes(ax, 4.2)
+    ax.set_facecolor(canvas.FAINT)
+    image = ax.imshow(mean, "viridis", aspect="auto", origin="lower", vmin=least, vmax=most)
+    image.set_interpolation("none")
+    bar = ax.figure.colorbar(image, ax=ax, fraction=0.13, pad=0.03, aspect=25)
+    bar.set_label(shorten(metric), parse_math=False)
+    if max(mean.shape) <= _MOST_NUMBERED:
+        for row, column in np.argwhere(~np.isnan(mean)):
+            value = mean[row, column]
+            ink = "black" if image.norm(value) > 0.55 else "white"
+            ax.text(column, row, number(value), ha="center", va="center", size=8, color=ink)
+    _ticks(ax.xaxis, result.spec.grid[x])
+    _ticks(ax.yaxis, result.spec.grid[y])
+    ax.set_xlabel(_held(result, x, y, at or {}), parse_math=False)
+    ax.set_ylabel(y)
+    if max(len(tick.get_text()) for tick in ax.get_yticklabels()) > 5:
+        ax.tick_params("y", labelrotation=70, labelsize=8)
+    return canvas.figure_of(ax)
+
+
+def varied(result: Sweep) -> list[str]:
+    """Return the settings that have several values, those with the most first."""
+    grid = result.spec.grid
+    return sorted((name for name in grid if len(grid[name]) > 1), key=lambda n: -len(grid[n]))
+
+
+def label(value: object) -> str:
+    """Return a setting's value as short text."""
+    return f"{value:.6g}" if isinstance(value, float) else shorten(str(shown(value)))
+
+
+def _is_number(value: object) -> bool:
+    return isinstance(value, int | float) and not isinstance(value, bool)
+
+
+def _metric(result: Sweep, metric: str | None) -> str:
+    if not result.metrics:
+        raise InputError("No run of this sweep finished, so there is nothing to draw.")
+    if metric is not None and metric not in result.metrics:
+        raise InputError(
+            f"There is no metric {metric!r}. The sweep has {some(result.metrics, 40)}."
+        )
+    return metric or result.metrics[0]
+
+
+def _chosen(
+    result: Sweep, x: str | None, y: str | None, at: Mapping[str, Any]
+) -> tuple[str | None, str | None]:
+    """Return the two settings to draw, which are None where the grid has too few."""
+    grid, named = result.spec.grid, [name for name in (x, y, *at) if name]
+    for name in named:
+        if name not in grid:
+            raise InputError(f"{name!r} is not in the grid, which has {some(grid) or 'nothing'}.")
+        if named.count(name) > 1:
+            raise InputError(f"{name} is named twice. Give it one axis, or one value in at.")
+    free = (name for name in varied(result) if name not in named)
+    return x or next(free, None), y or next(free, None)
+
+
+def _place(result: Sweep, name: str, at: Mapping[str, Any]) -> int:
+    values = result.spec.grid[name]
+    for place, value in enumerate(values):
+        if name not in at or value is at[name] or shown(value) == at[name]:
+            return place
+    raise InputError(f"The grid has no {name} {at[name]!r}. It has {some([*map(label, values)])}.")
+
+
+def _plane(
+    result: Sweep, column: str, x: str | None, y: str | None, at: Mapping[str, Any]
+) -> Floats:
+    """Return a column of the means with a row for each ``y`` and a column for each ``x``."""
+    grid = result.spec.grid
+    cube = result.means[column].to_numpy(float).reshape([len(values) for values in grid.values()])
+    plane = cube[tuple(slice(None) if n in (x, y) else _place(result, n, at) for n in grid)]
+    return np.atleast_2d(plane.T if [n for n in grid if n in (x, y)] == [x, y] else plane)
+
+
+def _held(result: Sweep, x: str | None, y: str | None, at: Mapping[str, Any]) -> str:
+    """Return the horizontal axis's name, and the values at which other settings are held."""
+    others = (name for name in varied(result) if name not in (x, y))
+    held = ", ".join(f"{n} {label(result.spec.grid[n][_place(result, n, at)])}" for n in others)
+    return fill(f"{x or ''} (at {held})" if held else x or "", 85)
+
+
+def _ticks(axis: Axis, values: list[Any]) -> None:
+    places = range(0, len(values), -(-len(values) // _MOST_TICKS))
+    axis.set_ticks(places, [label(values[place]) for place in places], parse_math=False)

@@ -31,6 +31,8 @@ if TYPE_CHECKING:
     from stratnet.inference.population.model import population as population
     from stratnet.inference.population.result import Population as Population
     from stratnet.metagame.loop import simulate as simulate
+    from stratnet.metagame.real.reading import read_matchups as read_matchups
+    from stratnet.metagame.real.result import Matchups as Matchups
     from stratnet.metagame.simulation import Simulation as Simulation
     from stratnet.network import datasets as datasets
     from stratnet.network.description import describe as describe
@@ -60,6 +62,8 @@ _HOMES = {
     "goodness_of_fit": "inference.population.goodness",
     "InputError": "core.errors",
     "LimitError": "core.errors",
+    "Matchups": "metagame.real.result",
+    "read_matchups": "metagame.real.reading",
     "Network": "network.network",
     "Population": "inference.population.result",
     "population": "inference.population.model",

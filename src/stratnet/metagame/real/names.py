@@ -1,0 +1,36 @@
+"""The names of strategies, and of the pairs that they form."""
+
+from __future__ import annotations
+
+import numpy as np
+import pandas as pd
+
+from stratnet.core.arrays import Bools, Ints
+from stratnet.core.errors import InputError, LimitError
+
+MOST_STRATEGIES = 300
+
+
+def check_size(size: int) -> None:
+    """Refuse a game that is too small to have matchups, or too large to solve."""
+    if size < 2:
+        raise InputError("A game needs at least two strategies. Check that this is the right file.")
+    if size > MOST_STRATEGIES:
+        raise LimitError(
+            f"There are {size:,} strategies, and the limit is {MOST_STRATEGIES}. "
+            "Merge or drop the rare ones."
+        )
+
+
+def coded(first: pd.Series[str], second: pd.Series[str]) -> tuple[Ints, pd.Index[str]]:
+    """Return two columns as 2 x rows positions among the sorted names. Case plays no part."""
+    codes, spellings = pd.concat([first, second]).factorize(sort=True)
+    merged, folded = spellings.str.casefold().factorize(sort=True)
+    check_size(len(folded))
+    names = spellings[np.unique(merged, return_index=True)[1]]
+    return merged[codes].reshape(2, -1), names
+
+
+def pairs(names: pd.Index[str], marked: Bools) -> list[tuple[str, str]]:
+    """Return each marked pair once."""
+    return [(names[a], names[b]) for a, b in np.argwhere(np.triu(marked, 1))]

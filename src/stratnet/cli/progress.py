@@ -41,7 +41,7 @@ def watching() -> Iterator[Progress]:
         if monotonic() - last > pause:
             last = monotonic()
             line = f"{erase}{stage}: {done:,} of {total:,}"
-            if stage in _EVEN and done > before:
+            if stage.startswith(_EVEN) and done > before:
                 left = (last - since) * (total - done) / (done - before)
                 line += f", about {timedelta(seconds=round(left))} left"
             print(line, end="" if live else "\n", file=sys.stderr, flush=True)

@@ -25,8 +25,15 @@ def reproduce(
             "names. Leave out --pseudonyms."
         )
     run = Run("reproduce", options, ["claims.csv"])
-    with watching():
-        study = studies.reproduce(name, data=data, quick=quick, seed=options.seed)
+    with watching() as progress:
+        study = studies.reproduce(
+            name,
+            data=data,
+            quick=quick,
+            seed=options.seed,
+            progress=progress,
+            folder=options.out / "sweeps",
+        )
     hashes = {network.origin.name: network.origin.sha256 for network in study.networks}
     settings = {"study": name, "quick": quick}
     with run.writing(study, study.summary(), settings, datasets=hashes) as out:

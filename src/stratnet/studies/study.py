@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
     from stratnet import Network
+    from stratnet.core.parallel import Progress
 
 Verdict: TypeAlias = Literal["holds", "does not hold", "not determined"]
 
@@ -31,6 +32,9 @@ class Options:
     quick: bool
     """Whether a long study should run at a smaller size."""
     seed: int
+    progress: Progress | None = None
+    folder: str | PathLike[str] | None = None
+    """Where a study that sweeps keeps its runs, so that it can resume."""
 
     def caveat(self, shortcut: str) -> list[str]:
         """Return the remark that a quick run owes its reader."""

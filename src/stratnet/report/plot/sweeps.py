@@ -53,12 +53,15 @@ def sweep(
     for k, row in enumerate(rows):
         # A small shift keeps one series' bars from hiding another's.
         across = places[order] + few * 0.05 * step * (k - (len(rows) - 1) / 2)
-        style: dict[str, Any] = {"color": canvas.PALETTE[k], "rasterized": not few}
+        style: dict[str, Any] = {
+            "color": canvas.PALETTE[k],
+            "rasterized": len(values) > canvas.CROWD,
+        }
         if few:
             ax.vlines(across, low[row, order], high[row, order], lw=1.2, **style)
         else:
             ax.fill_between(across, low[row, order], high[row, order], alpha=0.2, lw=0, **style)
-        style |= {"marker": _MARKERS[k], "ms": 4.5 if few else 1.5, "ls": "-" if ordered else ""}
+        style |= {"marker": _MARKERS[k] * (few or not ordered), "ms": 4.5, "ls": "-" * ordered}
         name = f"{by} {label(result.spec.grid[by][row])}" if by else ""
         lines += ax.plot(across, mean[row, order], label=name, **style)
     canvas.add_key(ax, lines if by else [])
@@ -98,7 +101,7 @@ def heatmap(
     if max(mean.shape) <= _MOST_NUMBERED:
         for row, column in np.argwhere(~np.isnan(mean)):
             value = mean[row, column]
-            ink = "black" if image.norm(value) > 0.55 else "white"
+            ink = "black" if value - least > 0.55 * (most - least) else "white"
             ax.text(column, row, number(value), ha="center", va="center", size=8, color=ink)
     _ticks(ax.xaxis, result.spec.grid[x])
     _ticks(ax.yaxis, result.spec.grid[y])

@@ -10,6 +10,7 @@ from stratnet.cli.convert import convert
 from stratnet.cli.describe import describe
 from stratnet.cli.form import form
 from stratnet.cli.infer import infer
+from stratnet.cli.matchups import matchups
 from stratnet.cli.options import with_groups
 from stratnet.cli.phases import phases
 from stratnet.cli.population import population
@@ -38,6 +39,7 @@ for _command in (
     what_if,
     phases,
     simulate,
+    matchups,
     tmfg,
     sweep,
     patch,

@@ -1,11 +1,13 @@
 """``stratnet simulate``."""
 
 from dataclasses import asdict, dataclass, fields
+from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Option
 
 import stratnet as sn
+from stratnet.cli.matchups import Scale
 from stratnet.cli.options import NetworkOptions, RunOptions
 from stratnet.core.errors import InputError
 
@@ -65,24 +67,40 @@ class SettingOptions:
     ] = False
 
 
-def simulate(settings: SettingOptions, options: RunOptions, source: PeerOptions) -> None:
+def simulate(
+    settings: SettingOptions,
+    options: RunOptions,
+    source: PeerOptions,
+    matchups: Annotated[
+        Path | None, Option(metavar="FILE", help="A real game: a chart, counts or a log.")
+    ] = None,
+    scale: Scale = None,
+) -> None:
     """Simulate agents who learn strategies from results and peers."""
     from stratnet.cli.progress import watching
     from stratnet.cli.run import Run
-    from stratnet.core.output import FORMAT_VERSION, write_csv, write_json
+    from stratnet.core.output import FORMAT_VERSION, sha256, write_csv, write_json
 
     names = ["agents.csv", "usage.csv", "trust.csv", "summary.json"]
     names += ["pair_counts.csv"] * settings.pair_counts
-    run = Run("simulate", options, names, [source.path, source.actors])
+    run = Run("simulate", options, names, [source.path, source.actors, matchups])
     for field in fields(source):
         if not source.path and getattr(source, field.name) != field.default:
             raise InputError(f"--{field.name} is for reading a network. Give one with --network.")
     network = run.read(source) if source.path else None
     given = {name: value for name, value in asdict(settings).items() if value is not None}
+    if matchups:
+        game = given["matchups"] = sn.read_matchups(matchups, scale=scale)
+        run.record("matchups", matchups.name, sha256(matchups))
+        run.say("\n".join(game.reading()))
+    elif scale:
+        raise InputError("--scale is for reading a chart. Give one with --matchups.")
     with watching() as progress:
         result = sn.simulate(**given, seed=options.seed, network=network, progress=progress)
         summary = result.summary()
-    with run.writing(result, summary, result.settings.model_dump()) as out:
+    with run.writing(
+        result, summary, result.settings.model_dump() | ({"scale": scale} if scale else {})
+    ) as out:
         write_csv(out / "agents.csv", result.to_frame())
         write_csv(out / "usage.csv", result.usage_frame())
         write_csv(out / "trust.csv", result.trust_frame())

@@ -21,6 +21,7 @@ _PAGES = {
     "stratnet.formation.phases.Phases": "phases_page",
     "stratnet.inference.fit.Fit": "fit_page",
     "stratnet.inference.population.result.Population": "population_page",
+    "stratnet.metagame.real.result.Matchups": "matchups_page",
     "stratnet.metagame.simulation.Simulation": "simulation_page",
     "stratnet.studies.study.Study": "study_page",
     "stratnet.sweep.result.Sweep": "sweep_page",

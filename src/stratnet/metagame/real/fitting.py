@@ -11,7 +11,7 @@ credit a strategy with part of its players' skill. A lead :math:`m_{st}` is shru
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -131,7 +131,7 @@ class _Model:
         total = own**2 / self.diagonal + rest(self.broad @ root, pushed @ root)
         batches = int(np.clip(200_000 // len(self.weight), 1, 8))
         for _ in range(batches):
-            forces = sum(
+            forces: Any = sum(
                 rows.T @ (np.sqrt(weight)[:, None] * rng.choice([-1.0, 1.0], (len(weight), _BATCH)))
                 for rows, weight in ((self.design, self.weight), (self.prior, self.precision))
             )
@@ -153,7 +153,7 @@ class _Model:
         """Invert H among the broad directions, and return H times them."""
         starts = range(0, self.broad.shape[1], _BATCH)
         pushed = np.hstack([self._curve(self.broad[:, k : k + _BATCH].toarray()) for k in starts])
-        self.inverse = np.linalg.inv(self.broad.T @ pushed)
+        self.inverse = np.linalg.inv(np.asarray(self.broad.T @ pushed, float))
         return pushed
 
     def _solve(self, forces: Floats, tolerance: float) -> Floats:

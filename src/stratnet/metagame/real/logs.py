@@ -53,12 +53,14 @@ def read_log(rows: pd.DataFrame, seed: int) -> Matchups:
         "skill_high": found.skill + _Z * found.skill_error,
         "matches": np.bincount(codes),
     }
+    confounded, switching = _confounding(seats, picks, names)
     ranked = pd.DataFrame(skills, players.rename("player"))
     return Matchups.of(
         expit(found.lead),
         names,
         kind="log",
-        notes=(*notes, *_confounding(seats, picks, names)),
+        notes=(*notes, switching),
+        confounded=confounded,
         games=games,
         interval=(expit(found.lead - _Z * found.error), expit(found.lead + _Z * found.error)),
         raw=wins / np.where(games > 0, games, np.nan),
@@ -69,7 +71,7 @@ def read_log(rows: pd.DataFrame, seed: int) -> Matchups:
 def _scores(rows: pd.DataFrame, lines: Ints) -> Floats:
     """Return 1, 0 or 0.5 for player a. A winner's name comes before a word such as ``draw``."""
     codes, words = rows["winner"].factorize()
-    by_word = np.asarray(words.str.lower().map(_SEATS | _DRAWS), float)[codes]
+    by_word = np.asarray(pd.Series(words).str.lower().map(_SEATS | _DRAWS), float)[codes]
     first, second = (_same(rows["winner"], rows[seat]) for seat in ("player_a", "player_b"))
     by_name = np.where(first, 1.0, np.where(second, 0.0, np.nan))
     named = np.where(np.isnan(by_name) & (by_word == 0.5), 0.5, by_name)
@@ -79,7 +81,7 @@ def _scores(rows: pd.DataFrame, lines: Ints) -> Floats:
                 "Do the winners a and b mean the columns, or the players of those names? "
                 "Write player_a and player_b for the columns, or rename the players."
             )
-        return by_word
+        return np.asarray(by_word)
     score = np.where(np.isnan(by_name), by_word, by_name)
     if len(unknown := np.flatnonzero(np.isnan(score))):
         raise InputError(
@@ -96,20 +98,20 @@ def _same(one: pd.Series[str], other: pd.Series[str]) -> np.ndarray:
     return np.asarray(one.str.lower() == other.str.lower())
 
 
-def _confounding(seats: Ints, picks: Ints, names: pd.Index[str]) -> list[str]:
-    """Say which strategies no chain of switching players connects."""
+def _confounding(seats: Ints, picks: Ints, names: pd.Index[str]) -> tuple[bool, str]:
+    """Say whether any strategies are joined by no chain of switching players, and which."""
     used = coo_array((np.ones(seats.size), (seats.ravel(), picks.ravel()))).tocsr()
     groups, group = connected_components(used.T @ used, directed=False)
     if groups == len(names):
-        return [
+        return True, (
             "No player ever switches strategy, so skill and strategy cannot be told apart. "
             "The matchups and all that follows from them may reflect who plays what."
-        ]
+        )
     if groups > 1:
         apart = names[group != np.bincount(group).argmax()]
-        return [
+        return True, (
             f"No player switches between {some(apart, 10)} and the other strategies, so there "
             "skill and strategy cannot be told apart."
-        ]
+        )
     switchers = int((np.diff(used.indptr) > 1).sum())
-    return [f"Skill is told from strategy by the {count(switchers, 'player')} who switched."]
+    return False, f"Skill is told from strategy by the {count(switchers, 'player')} who switched."

@@ -24,7 +24,8 @@ def check_size(size: int) -> None:
 
 def coded(first: pd.Series[str], second: pd.Series[str]) -> tuple[Ints, pd.Index[str]]:
     """Return two columns as 2 x rows positions among the sorted names. Case plays no part."""
-    codes, spellings = pd.concat([first, second]).factorize(sort=True)
+    codes, found = pd.concat([first, second]).factorize(sort=True)
+    spellings = pd.Index(found, dtype="str")
     merged, folded = spellings.str.casefold().factorize(sort=True)
     check_size(len(folded))
     names = spellings[np.unique(merged, return_index=True)[1]]

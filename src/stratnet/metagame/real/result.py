@@ -35,6 +35,8 @@ class Matchups:
     """A log's win rates, before skill is allowed for."""
     skills: pd.DataFrame | None = None
     """A log's players, best first, in log-odds against the average player."""
+    confounded: bool = False
+    """Whether a log has strategies that no switching players connect."""
 
     @classmethod
     def of(cls, chance: Floats, names: pd.Index[str], **rest: Any) -> Matchups:
@@ -69,7 +71,7 @@ class Matchups:
         """Each dominated strategy, with what dominates it in words."""
         found = {}
         for k, (mix, strict) in solving.dominated(self.table.to_numpy()).items():
-            by = self.strategies[mix.argmax()] if mix.max() > 1 - 1e-9 else self._mix(mix)
+            by = self.strategies[int(mix.argmax())] if mix.max() > 1 - 1e-9 else self._mix(mix)
             found[self.strategies[k]] = f"{'strictly' if strict else 'weakly'}, by {by}"
         return found
 
@@ -123,14 +125,14 @@ class Matchups:
         if unique:
             said = [f"The equilibrium is {self._mix(share)}."]
         else:
-            loose = np.flatnonzero(high - low > 1e-7)
+            loose = np.flatnonzero(high - low > 1e-7).tolist()
             ranges = [f"{self.strategies[k]} from {low[k]:.0%} to {high[k]:.0%}" for k in loose]
             said = [
                 f"The equilibrium is not unique: shares can range, with {some(ranges)}.",
                 f"The most even of the equilibria is {self._mix(share)}.",
             ]
-        if self.unplayed:
-            said += ["This rests on taking unplayed pairs as even; their results could change it."]
+        if self.confounded:
+            said += ["Too few players switch strategy for this to be free of their skill."]
         if self.interval:
             open_ = int(((self.interval[0] < 0.5) & (self.interval[1] > 0.5)).sum()) // 2
             of = count(int(self.played.sum()) // 2, "played pair")
@@ -138,6 +140,8 @@ class Matchups:
             said += [doubt] * bool(open_)
         losers = some(self.dominated, 10)
         said += [f"Dominated: {losers}." if losers else "No strategy is dominated, even by a mix."]
+        if self.unplayed:
+            said += ["All this takes unplayed pairs as even; their results could overturn it."]
         part, cyclic, triples = self.cycles
         if not np.isnan(part):
             noise = " Chance in the results adds to that figure." * (self.games is not None)

@@ -18,6 +18,7 @@ from stratnet.report.plot.estimates import (
 from stratnet.report.plot.graph import layers, network
 from stratnet.report.plot.phase_diagram import phases, regions
 from stratnet.report.plot.plane import preferences
+from stratnet.report.plot.real_game import adjustment, chart, equilibrium
 from stratnet.report.plot.runs import agreement, degrees, gains, history, totals
 from stratnet.report.plot.simulation import (
     clusters,
@@ -34,13 +35,16 @@ from stratnet.report.plot.simulation import (
 from stratnet.report.plot.sweeps import heatmap, sweep
 
 __all__ = [
+    "adjustment",
     "agreement",
+    "chart",
     "clusters",
     "degree_fit",
     "degrees",
     "differences",
     "distribution",
     "diversity",
+    "equilibrium",
     "gains",
     "goodness",
     "heatmap",

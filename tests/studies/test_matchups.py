@@ -58,11 +58,11 @@ def test_the_quick_study_covers_the_design_and_draws_its_figures():
     stages = set()
     study = studies.reproduce("matchups", quick=True, progress=lambda name, *_: stages.add(name))
     runs = study.tables[0].frame
-    assert runs.groupby(["preset", *matchups.GRID]).size().tolist() == [2] * 120
+    assert runs.groupby(["preset", *matchups.GRID]).size().tolist() == [2] * 72
     assert len({claim.claim for claim in study.claims}) == 2 * len(RULES)
     assert len(stages) == 3
     assert "quick run" in study.summary()
     row = runs.dropna(subset="skill_gap").iloc[-1]
-    again = sn.simulate(agents=200, rounds=50, **row[["preset", "seed", *matchups.GRID]].to_dict())
+    again = sn.simulate(agents=100, rounds=30, **row[["preset", "seed", *matchups.GRID]].to_dict())
     assert again.top_share == pytest.approx(row["top_share"])
     assert all(figure.draw().axes[0].has_data() for figure in study.figures)

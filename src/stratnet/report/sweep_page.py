@@ -17,7 +17,7 @@ from stratnet.report.ranges import number
 if TYPE_CHECKING:
     from stratnet.sweep.result import Sweep
 
-_MOST_DRAWN, _MOST_COLUMNS, _MOST_ROWS = 4, 5, 200
+_MOST_DRAWN, _MOST_COLUMNS, _MOST_ROWS = 4, 4, 200
 _METHOD = (
     "Each grid point was run once for each trial, with a seed of its own. A mean is taken over the "
     "runs that finished and in which the metric is defined; for a yes-or-no metric it is the share "

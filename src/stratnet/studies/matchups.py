@@ -23,7 +23,7 @@ GRID: dict[str, list[Any]] = {
     "rule": ["boltzmann", "greedy"],
 }
 _TRIALS, _REPEATED = 10, 3
-_QUICK_TRIALS, _QUICK_SIZE = 2, {"agents": 200, "rounds": 50}
+_QUICK_TRIALS, _QUICK_SIZE = 2, {"agents": 100, "rounds": 30}
 _SHOWN = ["top_share", "diversity", "two_modes", "ndcg", "ndcg_chance", "skill_correlation"]
 _SOURCE = "Yelibi, Understanding How Agents Learn in Multi-Strategy Games, sections 3.3 to 5."
 _METHOD = (
@@ -81,13 +81,18 @@ def run(options: Options) -> Study:
             f"{own['ndcg'].mean():.2f} and a random ranking {own['ndcg_chance'].mean():.2f}."
             for preset, own in mixed.groupby("preset")
         ),
-        *options.caveat("200 agents, 50 rounds and 2 trials"),
+        *options.caveat("100 agents, 30 rounds, 3 balances and 2 trials"),
     ]
     overview = mixed.groupby(["preset", "balance"], as_index=False)[_SHOWN].mean()
     by_point = means.loc[means["balance"].isin(BALANCES), ["preset", *GRID, *_SHOWN]]
     tables = [
         Listing("runs", "Means with mixed peer weights. runs.csv has every run.", runs, overview),
-        Listing("means", "Means at three balances. means.csv has all five.", means, by_point),
+        Listing(
+            "means",
+            "Means at three balances. means.csv has every grid point and metric.",
+            means,
+            by_point,
+        ),
     ]
     figures = drawings(sweeps, pd.concat(agents), examples)
     title = "Learning in multi-strategy games"
@@ -100,7 +105,7 @@ def _sweep(preset: str, options: Options) -> sn.Sweep:
         "trials": _QUICK_TRIALS if options.quick else _TRIALS,
         "seed": options.seed,
         "fixed": {"preset": preset, **(_QUICK_SIZE if options.quick else {})},
-        "grid": GRID,
+        "grid": GRID | {"balance": list(BALANCES)} if options.quick else GRID,
     }
 
     def progress(stage: str, done: int, total: int) -> None:

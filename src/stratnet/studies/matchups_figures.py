@@ -110,7 +110,7 @@ def _panels(
     scale: tuple[str, float] | None = None,
 ) -> Figure:
     sheet = canvas.Sheet(figsize=(7.5, 5), dpi=130)
-    margins = {"left": 0.1, "right": 0.87 if scale else 0.98, "top": 0.94, "hspace": 0.25}
+    margins = {"left": 0.1, "right": 0.85 if scale else 0.98, "top": 0.94, "hspace": 0.25}
     grid = sheet.subplots(2, len(BALANCES), sharex=True, sharey=True, gridspec_kw=margins)
     for ax, key in zip(grid.flat, keys, strict=True):
         draw(canvas.axes(ax, 0), key)
@@ -119,7 +119,7 @@ def _panels(
     sheet.supylabel(up, size=10)
     if scale:
         colours = ScalarMappable(Normalize(scale[1], 1))
-        sheet.colorbar(colours, sheet.add_axes((0.89, 0.2, 0.015, 0.65)), label=scale[0])
+        sheet.colorbar(colours, sheet.add_axes((0.87, 0.2, 0.015, 0.65)), label=scale[0])
     return sheet
 
 
@@ -150,7 +150,5 @@ def _dominance(sweeps: Mapping[str, Sweep]) -> Figure:
         for ax, rule in zip(row, result.spec.grid["rule"], strict=True):
             plot.heatmap(result, "top_share", "balance", "peer_weight", at={"rule": rule}, ax=ax)
             ax.images[0].set_clim(0, 1)
-            for text in ax.texts:
-                text.set_color("black" if float(text.get_text()) > 0.55 else "white")
             ax.set_title(preset, size=10)
     return sheet

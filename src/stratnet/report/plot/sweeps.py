@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 _MOST_BARS, _MOST_TICKS, _MOST_NUMBERED = 30, 12, 12
 _MARKERS = "osD^vP"
+_PLATE = {"boxstyle": "round,pad=0.15", "fc": "white", "lw": 0, "alpha": 0.85}
 
 
 def sweep(
@@ -92,7 +93,10 @@ def heatmap(
         raise InputError("A heat map needs two settings that vary. Use plot.sweep.")
     mean, every = _plane(result, metric, x, y, at or {}), result.means[metric].dropna()
     least, most = (every.min(), every.max()) if len(every) else (0, 1)
-    ax = canvas.axes(ax, 4.2)
+    own, ax = ax is None, canvas.axes(ax, 4.2)
+    if own:  # Make room for the rows' names.
+        left = 0.07 + 0.011 * max(len(label(value)) for value in result.spec.grid[y])
+        ax.set_position((left, 0.17, 0.99 - left, 0.79))
     ax.set_facecolor(canvas.FAINT)
     image = ax.imshow(mean, "viridis", aspect="auto", origin="lower", vmin=least, vmax=most)
     image.set_interpolation("none")
@@ -100,15 +104,12 @@ def heatmap(
     bar.set_label(shorten(metric), parse_math=False)
     if max(mean.shape) <= _MOST_NUMBERED:
         for row, column in np.argwhere(~np.isnan(mean)):
-            value = mean[row, column]
-            ink = "black" if value - least > 0.55 * (most - least) else "white"
-            ax.text(column, row, number(value), ha="center", va="center", size=8, color=ink)
+            text = number(mean[row, column])
+            ax.text(column, row, text, ha="center", va="center", size=8, bbox=_PLATE)
     _ticks(ax.xaxis, result.spec.grid[x])
     _ticks(ax.yaxis, result.spec.grid[y])
     ax.set_xlabel(_held(result, x, y, at or {}), parse_math=False)
     ax.set_ylabel(y)
-    if max(len(tick.get_text()) for tick in ax.get_yticklabels()) > 5:
-        ax.tick_params("y", labelrotation=70, labelsize=8)
     return canvas.figure_of(ax)
 
 

@@ -7,7 +7,6 @@ import pandas as pd
 
 from stratnet.core.arrays import Floats
 from stratnet.core.errors import InputError
-from stratnet.metagame.real.result import Matchups
 from stratnet.metagame.settings import Settings
 
 _ROUNDING = 1e-6
@@ -42,8 +41,8 @@ def patched(matchups: Floats, size: float, settings: Settings, rng: np.random.Ge
 
 def checked(matchups: Any, names: pd.Index | None = None) -> pd.DataFrame:
     """Return a user's matchups with text labels, matched to ``names`` if there are any."""
-    if isinstance(matchups, Matchups):
-        matchups = matchups.table
+    if not isinstance(matchups, pd.DataFrame):
+        matchups = getattr(matchups, "table", matchups)  # A game that was read from a file.
     table = matchups if isinstance(matchups, pd.DataFrame) else None
     try:
         values = np.array(matchups, dtype=float)

@@ -128,7 +128,7 @@ class _Model:
             return np.asarray(((moves - (own / self.diagonal)[:, None] * forces) ** 2).sum(axis=1))
 
         root = np.linalg.cholesky(self.inverse)
-        total = own**2 / self.diagonal + rest(self.broad @ root, pushed @ root)
+        total = own**2 / self.diagonal + rest(np.asarray(self.broad @ root), pushed @ root)
         batches = int(np.clip(200_000 // len(self.weight), 1, 8))
         for _ in range(batches):
             forces: Any = sum(

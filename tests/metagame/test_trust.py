@@ -8,11 +8,16 @@ from scipy.stats import ttest_ind
 
 import stratnet as sn
 from stratnet.metagame.coins import _STEP, coin_tmfg
-from stratnet.metagame.trust import band
+from stratnet.metagame.trust import influence, rebuilt
 
 
 def similarity(r):
     return 1 - abs(r[:, None] - r) / 2
+
+
+def band(r, rng):
+    ties = influence(rebuilt("similarity", r, rng), r, 0.0).tocoo()
+    return np.column_stack([ties.row, ties.col])[ties.row < ties.col]
 
 
 def test_the_band_is_the_filter_of_the_similarities():

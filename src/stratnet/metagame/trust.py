@@ -33,12 +33,6 @@ def rebuilt(kind: str, performance: Floats, rng: np.random.Generator) -> Peers:
     return Peers(*_band(sorted_by(performance, shuffled(size, key))), np.empty(0))
 
 
-def band(performance: Floats, rng: np.random.Generator) -> Indices:
-    """Return the edges of similarity trust."""
-    ties = influence(rebuilt("similarity", performance, rng), performance, 0.0).tocoo()
-    return np.column_stack([ties.row, ties.col])[ties.row < ties.col].astype(np.int32)
-
-
 def of_ties(ties: csr_array) -> Peers:
     """Let each actor of a real network listen to those it names."""
     ptr = ties.indptr.astype(np.int64)

@@ -161,3 +161,9 @@ def test_the_commands(tmp_path):
     assert ">p001" not in (out / "report.html").read_text()
     assert list(pd.read_csv(run / "usage.csv")) == ["round", "s0", "s1", "s2"]
     assert json.loads((run / "run.json").read_text())["inputs"][0]["name"] == "log.csv"
+
+
+def test_a_ladder_gets_no_intervals_for_skill(read):
+    game = read(LOG + "".join(f"{a},x,{a + k},y,b\n" for a in range(99) for k in range(1, 9)))
+    assert "ladder" in game.summary()
+    assert game.skills.skill_low.isna().all()

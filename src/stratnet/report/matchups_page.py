@@ -80,7 +80,9 @@ def _pairs(game: Matchups) -> list[Block]:
 def _skills(game: Matchups, skills: pd.DataFrame) -> list[Block]:
     top = skills.head(100)
     names = {"skill": "Skill", "skill_low": "From", "skill_high": "To", "matches": "Matches"}
-    columns = {name: cells(top[key].round(2)) for key, name in names.items()}
+    columns = {
+        name: cells(top[key].round(2)) for key, name in names.items() if top[key].notna().any()
+    }
     return [
         picture(lambda: real_game.adjustment(game), "Each dot is a pair of strategies."),
         Text(

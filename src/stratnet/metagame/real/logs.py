@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import coo_array
+from scipy.sparse import coo_array, diags_array
 from scipy.sparse.csgraph import connected_components
+from scipy.sparse.linalg import eigsh
 from scipy.special import expit
 
 from stratnet.core.arrays import Floats, Ints
@@ -19,6 +20,10 @@ COLUMNS = ("player_a", "strategy_a", "player_b", "strategy_b", "winner")
 _SEATS = {"a": 1.0, "b": 0.0, "player_a": 1.0, "player_b": 0.0}
 _DRAWS = dict.fromkeys(("draw", "drawn", "tie", "tied"), 0.5)
 _Z = 1.959964
+_SEGREGATED = (
+    "Players mostly meet within their own part of the field, as on a ladder or in regions. Gaps "
+    "in skill between the parts are then understated, so skills have no intervals."
+)
 
 
 def read_log(rows: pd.DataFrame, seed: int) -> Matchups:
@@ -47,10 +52,13 @@ def read_log(rows: pd.DataFrame, seed: int) -> Matchups:
     if draws := int((score == 0.5).sum()):
         notes += [f"{count(draws, 'draw')} counted as half a win for each side."]
     found = fit(seats, picks, score, seed)
+    margin = _Z * found.skill_error
+    if _segregated(seats):
+        margin, notes = margin * np.nan, [*notes, _SEGREGATED]
     skills = {
         "skill": found.skill,
-        "skill_low": found.skill - _Z * found.skill_error,
-        "skill_high": found.skill + _Z * found.skill_error,
+        "skill_low": found.skill - margin,
+        "skill_high": found.skill + margin,
         "matches": np.bincount(codes),
     }
     confounded, switching = _confounding(seats, picks, names)
@@ -96,6 +104,22 @@ def _scores(rows: pd.DataFrame, lines: Ints) -> Floats:
 
 def _same(one: pd.Series[str], other: pd.Series[str]) -> np.ndarray:
     return np.asarray(one.str.lower() == other.str.lower())
+
+
+def _segregated(seats: Ints) -> bool:
+    """Whether the graph of who met whom mixes far worse than random pairing would.
+
+    With d opponents on average, and d added to each degree, the normalised graph's second
+    eigenvalue is about 1 / sqrt(d) under random pairing and nears 1/2 on a ladder.
+    """
+    met = coo_array((np.ones(seats.size), (seats.ravel(), seats[::-1].ravel()))).tocsr().sign()
+    degree = np.diff(met.indptr)
+    if len(degree) < 4:
+        return False
+    scale = diags_array((degree + degree.mean()) ** -0.5)
+    start = np.random.default_rng(0).random(len(degree))
+    second = eigsh(scale @ met @ scale, 2, which="LA", v0=start, tol=0.02)[0].min()
+    return bool(second > max(0.25, 1.25 / np.sqrt(degree.mean())))
 
 
 def _confounding(seats: Ints, picks: Ints, names: pd.Index[str]) -> tuple[bool, str]:

@@ -24,7 +24,7 @@ def chart(game: Matchups, *, ax: Axes | None = None) -> Figure:
     ax = _roomy(ax, 6.2, (0.22, 0.22, 0.7, 0.76))
     order = np.argsort(-game.table.to_numpy().mean(axis=1), kind="stable")
     shown = np.where(game.played, 100 * game.table.to_numpy(), np.nan)[np.ix_(order, order)]
-    reach = max(float(np.nanmax(shown)) - 50, 5)
+    reach = np.clip(1.5 * (np.nanmax(shown) - 50), 5, 50)
     colours = colormaps["RdBu"].with_extremes(bad=canvas.FAINT)
     image = ax.imshow(shown, colours, vmin=50 - reach, vmax=50 + reach, interpolation="none")
     ticks = np.arange(0, len(order), -(-len(order) // 30))
@@ -33,8 +33,7 @@ def chart(game: Matchups, *, ax: Axes | None = None) -> Figure:
     ax.set_yticks(ticks, names, parse_math=False)
     if len(order) <= 20:
         for a, b in np.argwhere(~np.isnan(shown)):
-            ink = "white" if abs(shown[a, b] - 50) > 0.6 * reach else canvas.INK
-            ax.text(b, a, f"{shown[a, b]:.0f}", c=ink, size=8, ha="center", va="center")
+            ax.text(b, a, f"{shown[a, b]:.0f}", c=canvas.INK, size=8, ha="center", va="center")
     ax.figure.colorbar(image, ax=ax, fraction=0.04, label="Chance that the row wins (%)")
     return canvas.figure_of(ax)
 

@@ -91,7 +91,8 @@ def drawings(
         ),
         Drawing(
             "figure4",
-            "The agents of that trial, mapped by skill, performance and evidence.",
+            "The agents of that trial, mapped by skill, performance and evidence. The test for "
+            "clusters looks along one line, and can miss bands that run parallel to it.",
             panels(clusters, "First component", "Second component", ("Performance", -1)),
         ),
         Drawing(

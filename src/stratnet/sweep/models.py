@@ -10,12 +10,12 @@ from pydantic import Field
 
 from stratnet.core.errors import InputError
 from stratnet.core.settings import Checked
+from stratnet.formation.terms import MOTIVES
 from stratnet.metagame.settings import Settings
 
 Measures: TypeAlias = dict[str, Any]
 
 _WEIGHTS = ("alpha", "beta", "gamma", "delta")
-_MOTIVES = ("reciprocity", "cycles", "closure")
 
 
 def _number(default: Any = None, **limits: Any) -> Any:
@@ -85,7 +85,7 @@ def _run_metagame(settings: Mapping[str, Any], data: Mapping[str, Any], seed: in
 
 def _check_formation(settings: Mapping[str, Any], data: Mapping[str, Any]) -> dict[str, Any]:
     found = FormationSettings.of(**settings).model_dump(exclude_defaults=True)
-    weights, motives = found.keys() & _WEIGHTS, found.keys() & _MOTIVES
+    weights, motives = found.keys() & _WEIGHTS, found.keys() & MOTIVES
     if bool(weights) == bool(motives) or (weights and not weights >= {"alpha", "beta"}):
         raise InputError(
             "Give alpha and beta (and perhaps gamma and delta), or any of reciprocity, cycles and "
@@ -101,7 +101,7 @@ def _run_formation(settings: Mapping[str, Any], data: Mapping[str, Any], seed: i
     from stratnet.formation.preferences import Preferences
 
     own = dict(settings) | ({"start": data["network"]} if data else {})
-    wants = {name: own.pop(name) for name in (*_WEIGHTS, *_MOTIVES) if name in own}
+    wants = {name: own.pop(name) for name in (*_WEIGHTS, *MOTIVES) if name in own}
     preferences = Preferences(**wants) if "alpha" in wants else Preferences.from_motives(**wants)
     run = form(preferences=preferences, seed=seed, **own)
     last, size = run.history.iloc[-1], len(run.network)

@@ -50,8 +50,8 @@ def sweep(
     if workers is not None and (workers < 1 or scheduler):
         raise InputError("Give --workers, 1 or more, or --scheduler, but not both.")
     plan = Plan(spec, seed)
-    inputs = plan.files = [*plan.files, *([] if isinstance(spec, Mapping) else [Path(spec)])]
-    outputs = OutputFolder(out, ["runs.csv", "means.csv", *["report.html"] * bool(finish)], inputs)
+    names = ["runs.csv", "means.csv", *["report.html"] * bool(finish)]
+    outputs = OutputFolder(out, names, plan.files)
     with opened(Path(out), plan) as store:
 
         def lacking() -> Any:

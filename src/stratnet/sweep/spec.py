@@ -77,7 +77,7 @@ class Plan:
                 f"The sweep has {points:,} grid points and {self.runs:,} runs. The limits are "
                 f"{MOST_POINTS:,} and {MOST_RUNS:,}."
             )
-        self.files: list[Path] = []
+        self.files = [] if isinstance(source, Mapping) else [Path(source)]
         self._loaded: dict[tuple[str, Any], tuple[Any, str]] = {}
         self.points = [self._point(values) for values in product(*spec.grid.values())]
         if len({json.dumps(p.identity, sort_keys=True) for p in self.points}) < points:

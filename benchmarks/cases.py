@@ -1,0 +1,354 @@
+"""Every row of the table. Each area is a function that yields its cases."""
+
+from functools import partial
+from io import BytesIO
+from operator import attrgetter
+
+import inputs
+import networkx as nx
+import numpy as np
+import pandas as pd
+import peers
+from harness import Case, Command, Function, Input, Peer, call
+from inputs import as_csv, edge_file, ring, saved, shared, size, social
+from peers import in_igraph
+from scipy import io
+
+import stratnet as sn
+from stratnet.metagame.coins import coin_tmfg
+
+TEAM, SCHOOL, FIRM = social(30, 4), social(300, 5), social(2_000)
+TOWN, CITY = social(5_000), social(100_000)
+SLASHDOT = shared("Slashdot, 82,168 actors", "large/soc-Slashdot0902.txt.gz")
+EMAIL = shared("email-Eu-core, 1,005 actors", "large/email-Eu-core.txt.gz")
+LOG = inputs.match_log(2_000, 100, 8)
+WANTS, WANTS_OPTIONS = sn.Preferences(2, -0.5, 1, 0.5), "--alpha 2 --beta -0.5 --gamma 1 --delta .5"
+LINEAR = 13
+"""How many times as long ten times the input may take, and still count as about linear."""
+
+
+def each(work, *givens, **options):
+    return [Case(work, given, **options) for given in givens]
+
+
+def start():
+    demo = "infer dataset:sampson -o out"
+    yield Case(Command("--help"), seconds=0.3)
+    yield Case(Command(demo), Input("18 actors"), seconds=3)
+    yield Case(
+        Command(demo, cold=True),
+        Input("18 actors, first run"),
+        seconds=30,
+        check=lambda said: "compiling" in said.lower(),
+    )
+    yield Case(Command("simulate --rounds 10 -o out", cold=True), Input("first run"))
+
+
+def read():
+    readers = {
+        "edges": Peer("pandas", pd.read_csv),
+        "edges.parquet": Peer("pandas", pd.read_parquet),
+        "edges.xlsx": Peer("pandas", partial(pd.read_excel, engine="calamine")),
+        "matrix": Peer("pandas", partial(pd.read_csv, index_col=0)),
+        "nominations": Peer("pandas", pd.read_csv),
+        "dl": Peer("igraph", in_igraph("Read_DL")),
+        "konect": Peer(
+            "NetworkX", partial(nx.read_edgelist, comments="%", create_using=nx.DiGraph)
+        ),
+        "mtx": Peer("SciPy", io.mmread),
+        "pajek": Peer("igraph", in_igraph("Read_Pajek")),
+        "graphml": Peer("igraph", in_igraph("Read_GraphML")),
+        "gexf": Peer("NetworkX", nx.read_gexf),
+        "gml": Peer("igraph", in_igraph("Read_GML")),
+    }
+    large = {"edges": CITY, "edges.parquet": CITY, "matrix": social(2_500), "mtx": CITY}
+    for kind, peer in readers.items():
+        for net in (TEAM, large.get(kind, TOWN)):
+            yield Case(
+                call("read"),
+                net.then(saved, inputs.WRITERS[kind], f".{kind}"),
+                [peer],
+                note=f"`{kind}`",
+                check=lambda found, kind=kind: kind.startswith(found.origin.format),
+            )
+    networkx = Peer("NetworkX", partial(nx.read_edgelist, create_using=nx.DiGraph), faster=5)
+    yield Case(call("read"), SLASHDOT, [networkx])
+    yield Case(Command("describe FILE"), TEAM.then(edge_file))
+    huge = size(10**6, "actors of degree 10").then(inputs.social_ties)
+    named = huge.then(lambda ties: ties.apply(inputs.names(10**6).take))
+    for note, ties in (("numbered", huge), ("named", named)):
+        yield Case(Command("describe FILE"), ties.then(as_csv), note=note, seconds=10, gigabytes=2)
+    tables = (size(n).then(inputs.preferences_file) for n in (30, 100_000))
+    yield from each(call("read_preferences"), *tables, peers=[Peer("pandas", pd.read_csv)])
+    yield from (Case(call(f"datasets.{name}")) for name in ("sampson", "coleman"))
+    for name in ("medici", "bank"):
+        load = Function(
+            lambda at, name=name: getattr(sn.datasets, name)(data=at), f"datasets.{name}"
+        )
+        yield Case(load, shared("", "paper"))
+
+
+def convert():
+    for net in (TEAM, social(20_000)):
+        graph, nx_graph = net.then(inputs.as_igraph), net.then(sn.Network.to_networkx)
+        table, matrix = net.then(inputs.edges), net.then(attrgetter("ties"))
+        from_table = partial(nx.from_pandas_edgelist, create_using=nx.DiGraph)
+        from_matrix = partial(nx.from_scipy_sparse_array, create_using=nx.DiGraph)
+        yield Case(call("Network.from_pandas"), table, [Peer("NetworkX", from_table)])
+        yield Case(call("Network.from_matrix"), matrix, [Peer("NetworkX", from_matrix)])
+        yield Case(call("Network.from_networkx"), nx_graph, [Peer("NetworkX", nx.adjacency_matrix)])
+        to_matrix = Peer("igraph", lambda graph: graph.get_adjacency_sparse())
+        yield Case(call("Network.from_igraph"), graph, [to_matrix])
+        yield Case(call("Network.to_networkx"), net, [Peer("NetworkX", from_matrix, matrix)])
+        yield Case(call("Network.pseudonymised"), net)
+        yield Case(call("describe"), net, [Peer("igraph", peers.describe_igraph, graph)])
+        to_csv = Peer("NetworkX", lambda g: nx.write_weighted_edgelist(g, "peer.csv"), nx_graph)
+        yield Case(call("write", "ties.csv"), net, [to_csv])
+        to_graphml = Peer("igraph", lambda graph: graph.write_graphml("peer.graphml"), graph)
+        yield Case(call("write", "ties.graphml"), net, [to_graphml])
+        yield Case(Command("convert FILE -o ties.graphml"), net.then(edge_file))
+
+
+def generate():
+    for n in (100, 100_000):
+        attachment = Peer("igraph", in_igraph("Barabasi", 4, directed=True))
+        yield Case(call("generators.preferential_attachment"), size(n), [attachment])
+        small_world = Peer("NetworkX", partial(nx.watts_strogatz_graph, k=8, p=0.3, seed=0))
+        yield Case(call("generators.small_world", 2, 0.3), size(n), [small_world])
+    for name, most in (("empty", 10**5), ("star", 10**5), ("bipartite", 2000), ("complete", 2000)):
+        yield from each(call(f"motifs.{name}"), size(50), size(most))
+    yield from each(call("motifs.network", size=50), Input("star", lambda: "star"))
+    for n in (50, 10**6):
+        yield Case(call("motifs.bounds", "bipartite", n, 0.5))
+    for points in (100, 10**6):
+        alpha = np.linspace(0, 3, points)
+        work = call("motifs.stable", "bipartite", 50, alpha, -alpha)
+        yield Case(work, Input(f"{points:,} preferences"))
+    yield from each(call("phases"), size(50), size(10**6))
+    yield from (Case(Command(f"phases --size {n} -o out")) for n in (50, 10**6))
+
+
+def infer():
+    s50 = shared("s50, 50 actors", "networks").then(
+        lambda folder: sn.read(folder / "s50_w1_edges.csv", actors=folder / "s50_w1_nodes.csv")
+    )
+    exact = call("infer", deviations="all")
+    yield Case(exact, s50, seconds=0.5)
+    yield Case(exact, Input("Coleman, 73 actors", sn.datasets.coleman), seconds=60)
+    listing = Peer(
+        "NumPy with L-BFGS", peers.enumerated_losses, faster=100, agrees=peers.same_losses
+    )
+    for density in (0.1, 0.2, 0.3):
+        yield Case(
+            exact, size(20).then(inputs.random_ties, density), [listing], f"density {density}"
+        )
+    yield from each(call("infer"), TEAM, SCHOOL, FIRM)
+    yield from each(call("infer", same="team", correct=True), TEAM, SCHOOL)
+    command = Command("infer FILE -o out")
+    yield Case(command, TEAM.then(edge_file))
+    yield Case(command, SLASHDOT, seconds=15, gigabytes=2)
+    tenth, whole = (
+        size(n, "actors of degree 10").then(inputs.social_ties).then(as_csv) for n in (10**5, 10**6)
+    )
+    yield Case(command, tenth)
+    linear = Peer("a tenth of the actors", command, tenth, within=LINEAR)
+    yield Case(command, whole, [linear], seconds=120, gigabytes=4)
+
+
+def population():
+    work, tenth = call("population"), ring(5_000)
+    fitted = partial(Case, work, check=lambda found: found.verdict == "fitted")
+    yield from (fitted(SCHOOL), fitted(TOWN), fitted(tenth, seconds=10))
+    yield fitted(ring(50_000), [Peer("a tenth of the actors", work, tenth, within=LINEAR)])
+    net = ring(20_000)
+    graph = net.then(inputs.as_igraph)
+    ergmx = Peer("ergmx", peers.in_ergmx, graph, faster=50, agrees=peers.same_coefficients)
+    yield Case(call("population", shared=True, terms=peers.ERGM), net, [ergmx])
+    yield from each(call("goodness_of_fit"), SCHOOL.then(sn.population), FIRM.then(sn.population))
+    yield Case(Command("population FILE -o out"), SCHOOL.then(edge_file))
+    yield Case(Command("population FILE -o out"), SLASHDOT, seconds=120)
+
+
+def stability():
+    def verdicts(stable):
+        return lambda found: found.nash is stable and found.pairwise_nash is stable
+
+    yield from each(call("payoff", WANTS), TEAM, CITY)
+    yield from each(call("best_response", WANTS), TEAM, TOWN)
+    for closure in (-0.3, 0.1):
+        motives = {"reciprocity": 0.8, "cycles": 0.3, "closure": closure}
+        highs = Peer(
+            "HiGHS", partial(peers.milp_gains, **motives), faster=20, agrees=peers.same_gains
+        )
+        work = call("best_response", sn.Preferences.from_motives(**motives))
+        yield Case(work, size(100).then(inputs.random_ties, 0.07), [highs], f"closure {closure}")
+    yield from each(call("stability", WANTS), TEAM, TOWN)
+    for net, seconds in ((EMAIL.then(sn.read), 2), (SLASHDOT.then(sn.read), 30)):
+        for beta in (-0.5, 0.1):
+            work = call("stability", sn.Preferences(2, beta, 1, 0.5))
+            yield Case(work, net, note=f"beta {beta}", seconds=seconds, check=verdicts(False))
+    for motif, alpha, beta in (("bipartite", 1, -40), ("star", 2, -200)):
+        net = Input(f"stable {motif}, 500 actors", partial(sn.motifs.network, motif, 500))
+        work = call("stability", sn.Preferences(alpha, beta, 1, 0.5))
+        yield Case(work, net, seconds=5, check=verdicts(True))
+    command = Command(f"stability FILE {WANTS_OPTIONS} -o out")
+    yield from each(command, TEAM.then(edge_file), TOWN.then(edge_file))
+
+
+def formed(net, dynamics="best"):
+    wants = sn.Preferences.from_motives(1.2, 0, 0.1)
+    return sn.form(None, wants, start=net, dynamics=dynamics, quadratic_cost=0.05, rounds=5)
+
+
+def form():
+    for dynamics in ("best", "pairwise"):
+        work = Function(partial(formed, dynamics=dynamics), f"form({dynamics=}, rounds=5)")
+        yield from each(work, TEAM, FIRM)
+    wants = sn.Preferences.from_motives(0.8, 0, 0.1)
+    logit = call("form", wants, noise=0.18, quadratic_cost=0.01, rounds=50)
+    yield Case(logit, size(30))
+    yield Case(logit, size(1000), note="50 million revisions", seconds=10)
+    motives = "--reciprocity 1.2 --cycles 0 --closure 0.1 --quadratic-cost 0.05"
+    command = Command(f"form --start FILE {motives} --rounds 5 -o out")
+    yield from each(command, TEAM.then(edge_file), FIRM.then(edge_file))
+    for net in (TEAM, SCHOOL):
+        yield Case(call("what_if", cost=1.2, draws=10), net)
+        yield Case(Command("what-if FILE --cost 1.2 --draws 10 -o out"), net.then(edge_file))
+
+
+def tmfg():
+    work, random = call("tmfg"), size(2500, "vertices").then(inputs.random_weights)
+    yield Case(work, random, [Peer("fast-tmfg", peers.in_fast_tmfg, faster=40)], "random")
+    baseline = [Peer("random weights", work, random, within=3)]
+    yield Case(work, random.then(np.round), baseline, "0 or 1")
+    yield Case(work, size(2500, "vertices").then(inputs.similarities), baseline, "similarities")
+    for n in (50, 1500):
+        matrix = size(n, "vertices, correlations").then(inputs.correlations)
+        yield Case(work, matrix, [Peer("fast-tmfg", peers.in_fast_tmfg)])
+        yield Case(call("tmfg_graph"), matrix)
+        yield Case(
+            Command("tmfg FILE -o edges.csv"), matrix.then(round, 6).then(as_csv, index=True)
+        )
+    coins = Function(lambda performance: coin_tmfg(performance, 1), "coin_tmfg")
+    for n in (2500, 10**6):
+        spread = size(n, "agents").then(lambda n: inputs.performances(n) / 2)
+        yield Case(coins, spread, note="performance spread")
+        yield Case(coins, spread.then(np.sign), note="performance 1 or -1")
+
+
+def simulated(agents):
+    return size(agents, "agents, 100 rounds").then(lambda n: sn.simulate(agents=n, rounds=100))
+
+
+def simulate():
+    default, game = Input("2,500 agents, 1,000 rounds"), Input("", lambda: sn.simulate().matchups)
+    numpy = Peer("NumPy", peers.in_numpy, game, faster=3)
+    mesa = Peer("Mesa", peers.in_mesa, game, faster=150)
+    yield Case(call("simulate"), default, [numpy, mesa], seconds=0.4, cores=1)
+    for variant in (
+        {"rule": "greedy"},
+        {"peer_weight": 0},
+        {"temperature": 1},
+        {"preset": "printed"},
+        {"specialisation": 0.5, "direction": 0.5, "drift": 0.01, "patch_every": 100, "ladder": 0.5},
+        {"learner": "ucb"},
+    ):
+        yield Case(call("simulate", **variant), default, seconds=2, cores=1)
+    for cores in (1, 2):
+        yield Case(call("simulate", learner="thompson"), default, seconds=6, cores=cores)
+    on_network = Function(lambda net: sn.simulate(network=net, rounds=100), "simulate(rounds=100)")
+    yield from each(on_network, TEAM, CITY, note="as `network`")
+    yield from each(call("Simulation.metrics"), *map(simulated, (100, 100_000)))
+    yield Case(Command("simulate -o out"), default)
+    yield Case(Command("simulate --agents 1000000 --rounds 100 -o out"), seconds=60, gigabytes=4)
+
+
+def matchups():
+    charts = [size(n, "strategies, chart").then(inputs.chart_file) for n in (10, 150)]
+    million = inputs.match_log(10**6, 30_000)
+    yield from each(call("read_matchups"), *charts, LOG)
+    yield Case(call("read_matchups"), million, seconds=10)
+    yield from each(Command("matchups FILE -o out"), *charts, million)
+
+
+def design(levels, trials, **fixed):
+    values = np.linspace(0, 1, levels).tolist()
+    grid = {"balance": values, "peer_weight": values, "rule": ["greedy", "boltzmann"]}
+    spec = {"model": "metagame", "trials": trials, "fixed": fixed, "grid": grid}
+    return Input(f"{2 * levels**2 * trials:,} runs of {fixed['agents']:,} agents", lambda: spec)
+
+
+FEW_RUNS, MANY_RUNS = design(2, 2, agents=100, rounds=50), design(8, 3, agents=100, rounds=50)
+
+
+def sweep():
+    yield Case(call("sweep"), FEW_RUNS)
+    alone = Peer("one core", call("sweep", workers=1), faster=1.8, cores=1)
+    yield Case(call("sweep", workers=2), design(5, 10, agents=2500), [alone], seconds=150)
+    specs = (runs.then(inputs.spec_file) for runs in (FEW_RUNS, MANY_RUNS))
+    yield from each(Command("sweep FILE -o out"), *specs)
+    for strategies, options in ((10, "--agents 100 --rounds 100 --trials 5"), (50, "--trials 10")):
+        games = size(strategies, "strategies").then(inputs.patched_files)
+        yield Case(Command(f"patch FILE FILE {options} -o out"), games)
+
+
+def report():
+    """Each kind of result, small and large: its figures, saved as PNG, and its page."""
+    populations = [net.then(sn.population, same="team", kinds="team") for net in (SCHOOL, FIRM)]
+    small, large = simulated(100), simulated(5_000)
+    results = {
+        "fit": (
+            [net.then(sn.infer) for net in (TEAM, FIRM)],
+            "network preferences leanings triads",
+        ),
+        "population": (populations, "motives terms differences distribution intervals"),
+        "verdict": ([net.then(sn.stability, WANTS) for net in (TEAM, FIRM)], "stability gains"),
+        "formation": ([net.then(formed) for net in (TEAM, FIRM)], "history degrees"),
+        "what-if": (
+            [net.then(sn.what_if, cost=1.2, draws=10) for net in (TEAM, SCHOOL)],
+            "what_if agreement totals",
+        ),
+        "phases": ([size(n).then(sn.phases) for n in (50, 10**6)], "phases regions"),
+        "simulation": (
+            [small, large],
+            "performance skill peer_weight ndcg usage diversity matchups clusters mixing trust",
+        ),
+        "matchups": (
+            [log.then(sn.read_matchups) for log in (LOG, inputs.match_log(100_000, 3_000, 60))],
+            "chart equilibrium adjustment",
+        ),
+        "sweep": ([runs.then(sn.sweep) for runs in (FEW_RUNS, MANY_RUNS)], "sweep heatmap"),
+    }
+    for kind, (givens, figures) in results.items():
+        yield from each(call("write_report", "report.html"), *givens, note=kind)
+        for name in figures.split():
+            yield from each(drawing(name), *givens)
+    checks = [fit.then(sn.goodness_of_fit) for fit in populations]
+    yield from each(drawing("goodness"), *checks) + each(drawing("degree_fit"), *checks)
+    both = (net.then(lambda n: {"before": n, "after": formed(n).network}) for net in (TEAM, SCHOOL))
+    yield from each(drawing("layers"), *both)
+
+
+def drawing(name):
+    return Function(
+        lambda result: getattr(sn.plot, name)(result).savefig(BytesIO()), f"plot.{name}"
+    )
+
+
+def reproduce():
+    for name in ("medici", "bank"):
+        yield Case(Command(f"reproduce {name} --data FILE -o out"), shared("", "paper"), seconds=60)
+    for name in ("motifs", "attachment", "small-world"):
+        yield Case(Command(f"reproduce {name} --quick -o out"))
+        yield Case(Command(f"reproduce {name} -o out"), seconds=60)
+    for name in ("matchups", "recovery"):
+        yield Case(Command(f"reproduce {name} --quick -o out"))
+
+
+AREAS = {
+    area.__name__: list(area())
+    for area in (
+        *(start, read, convert, generate, infer, population, stability, form),
+        *(tmfg, simulate, matchups, sweep, report, reproduce),
+    )
+}

@@ -34,9 +34,28 @@ function filterRows(rows, query, counter) {
   counter.value = wanted ? `${rows.filter((row) => !row.hidden).length} of ${rows.length} rows` : "";
 }
 
+// Phones and many desktops hide scroll bars, so a clipped table says that there is more.
+function noteClipping(block) {
+  const box = block.querySelector(".scroll");
+  const more = [];
+  if (box.scrollHeight > box.clientHeight + 1) more.push("rows");
+  if (box.scrollWidth > box.clientWidth + 1) more.push("columns");
+  if (more.length) block.dataset.more = more.join(" and ");
+  else delete block.dataset.more;
+}
+
+for (const figure of document.querySelectorAll("figure")) {
+  const box = figure.querySelector(".scroll");
+  box.addEventListener("click", () => figure.classList.toggle("enlarged"));
+  box.addEventListener("keydown", (event) => event.key === "Enter" && box.click());
+}
+
 for (const block of document.querySelectorAll(".table")) {
   const table = block.querySelector("table");
   const rows = [...table.tBodies[0].rows];
+  const observer = new ResizeObserver(() => noteClipping(block));
+  observer.observe(table);
+  observer.observe(table.parentElement);
   for (const heading of table.tHead.rows[0].cells) {
     heading.addEventListener("click", () => sortRows(table, rows, heading));
   }

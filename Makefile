@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint
+.PHONY: docs demo test lint
 
 demo: .venv/installed .venv/kernels
 	$(BIN)/stratnet infer dataset:sampson -o out/demo
@@ -9,7 +9,10 @@ demo: .venv/installed .venv/kernels
 test: .venv/installed-dev .venv/kernels lint
 	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile
 
-lint: .venv/installed-dev
+docs: .venv/installed-dev
+	$(BIN)/mkdocs build --strict
+
+lint: .venv/installed-dev docs
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy

@@ -9,6 +9,7 @@ from typing import Any
 
 from numba.core import event
 
+from stratnet.core.kernel_cache import storage
 from stratnet.core.parallel import Progress
 
 _EVEN = ("Runs",)
@@ -18,10 +19,15 @@ _EVEN = ("Runs",)
 class _CompileNotice(event.Listener):  # type: ignore[misc]
     said = False
 
-    def on_start(self, _: Any) -> None:
+    def on_start(self, started: Any) -> None:
         if not self.said:
             self.said = True
-            print("Compiling for this computer. Later runs skip this step.", file=sys.stderr)
+            later = (
+                "Later runs skip this step."
+                if storage(started.data["dispatcher"].py_func)
+                else "To skip this step in later runs, set NUMBA_CACHE_DIR to a writable folder."
+            )
+            print(f"Compiling for this computer. {later}", file=sys.stderr)
 
     def on_end(self, _: Any) -> None:
         """Say nothing more."""

@@ -1,23 +1,29 @@
 """How kernels are compiled."""
 
+import json
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 from numba import njit
 from numba.extending import register_jitable
 
+from stratnet.core.kernel_cache import OPTIONS, KernelCache
+
 _F = TypeVar("_F", bound=Callable[..., Any])
-_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
+_COMMON = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 def kernel(function: _F) -> _F:
     """Compile on first call, keep the machine code on disk, and run without the GIL."""
-    return cast(_F, njit(cache=True, nogil=True, **_OPTIONS)(function))
+    dispatcher = _marked(njit, function, nogil=True)
+    if dispatcher is not function:  # They are the same under NUMBA_DISABLE_JIT.
+        cast(Any, dispatcher)._cache = KernelCache(function)
+    return dispatcher
 
 
 def subkernel(function: _F) -> _F:
     """Mark a function that only kernels call. It needs no Python entry, so it compiles sooner."""
-    return cast(_F, register_jitable(**_OPTIONS)(function))
+    return _marked(register_jitable, function)
 
 
 def bare_subkernel(function: _F) -> _F:
@@ -25,14 +31,20 @@ def bare_subkernel(function: _F) -> _F:
 
     It skips reference counting, which otherwise costs two atomic steps an array at each call.
     """
-    return cast(_F, register_jitable(_nrt=False, **_OPTIONS)(function))
+    return _marked(register_jitable, function, _nrt=False)
 
 
 def inline_subkernel(function: _F) -> _F:
     """Like :func:`bare_subkernel`, and copied into each caller, for the innermost loops."""
-    return cast(_F, register_jitable(_nrt=False, forceinline=True, **_OPTIONS)(function))
+    return _marked(register_jitable, function, _nrt=False, forceinline=True)
 
 
 def vector_subkernel(function: _F) -> _F:
     """Like :func:`bare_subkernel`, but sums may be reordered to use vector instructions."""
-    return cast(_F, register_jitable(_nrt=False, fastmath={"reassoc", "nsz"}, **_OPTIONS)(function))
+    return _marked(register_jitable, function, _nrt=False, fastmath={"reassoc", "nsz"})
+
+
+def _marked(decorator: Any, function: _F, **options: Any) -> _F:
+    options |= _COMMON
+    OPTIONS[function] = json.dumps(options, default=sorted)
+    return cast(_F, decorator(**options)(function))

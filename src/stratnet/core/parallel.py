@@ -4,8 +4,11 @@ Kernels release the GIL, so plain threads suffice. Unlike ``prange`` they balanc
 no compiling, are safe after a fork, and leave the main thread free for progress and Ctrl-C.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cache
 from typing import TypeAlias, TypeVar
 
 import numpy as np
@@ -17,6 +20,30 @@ Progress: TypeAlias = Callable[[str, int, int], None]
 """Called with the name of a stage, the units done and the units in all."""
 
 _T = TypeVar("_T")
+_LIMIT: ContextVar[int | None] = ContextVar("threads", default=None)
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """Keep the calling thread's work to one core, where others already use the rest."""
+    token = _LIMIT.set(1)
+    try:
+        yield
+    finally:
+        _LIMIT.reset(token)
+
+
+def _threads() -> int:
+    asked: int = _LIMIT.get() or config.NUMBA_NUM_THREADS
+    return min(asked, _cores()) if asked == config.NUMBA_DEFAULT_NUM_THREADS else asked
+
+
+@cache
+def _cores() -> int:
+    """Numba's default heeds CPU affinity, but not a container's quota."""
+    from loky import cpu_count
+
+    return int(cpu_count())
 
 
 def in_batches(
@@ -32,11 +59,11 @@ def in_batches(
 
     On an error or Ctrl-C, ``stop[0]`` is set so that a long kernel that watches it can return.
     """
-    threads = config.NUMBA_NUM_THREADS
+    threads = _threads()
     size = batch or int(np.clip(len(items) // (4 * threads), 1, 4096))
     starts = range(0, len(items), size)
     results = []
-    pool = ThreadPoolExecutor(threads)
+    pool = ThreadPoolExecutor(threads, initializer=_LIMIT.set, initargs=(_LIMIT.get(),))
     try:
         done = pool.map(work, (items[start : start + size] for start in starts))
         for start, result in zip(starts, done, strict=True):

@@ -7,11 +7,15 @@ from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future
 from contextlib import contextmanager
 from itertools import islice
 
+from stratnet import __version__
 from stratnet.core.errors import InputError, StratnetError
+from stratnet.core.parallel import one_thread
 from stratnet.sweep.models import MODELS, Measures
 from stratnet.sweep.spec import Task
 
-_ONE_THREAD = dict.fromkeys(("NUMBA_NUM_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
+_ONE_THREAD = dict.fromkeys(
+    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
+)
 _IN_FLIGHT_ON_CLUSTER = 2_000
 _DIGITS = 10
 
@@ -30,6 +34,14 @@ def attempt(task: Task) -> tuple[str, Measures]:
     }
 
 
+def _on_worker(task: Task, version: str) -> tuple[str, Measures]:
+    """Dask neither compares stratnet's versions nor limits its threads, so each run does both."""
+    if version != __version__:
+        return f"A worker has stratnet {__version__}. Install {version} on every worker.", {}
+    with one_thread():
+        return attempt(task)
+
+
 def results(
     tasks: Iterable[Task], workers: int, scheduler: str | None
 ) -> Generator[tuple[str, str, Measures]]:
@@ -43,7 +55,7 @@ def results(
         while True:
             try:
                 for task in islice(waiting, most - len(running)):
-                    running[executor.submit(attempt, task)] = task.key
+                    running[executor.submit(_on_worker, task, __version__)] = task.key
             except BrokenExecutor:
                 if not running:
                     raise StratnetError(
@@ -100,4 +112,12 @@ def _cluster(address: str) -> Iterator[Executor]:
             f"No Dask scheduler answers at {address} ({error}). Check the address."
         ) from None
     with client:
-        yield client.get_executor(pure=False)
+        try:
+            yield client.get_executor(pure=False)
+        except Exception as error:
+            if client.status == "running":
+                raise
+            raise StratnetError(
+                f"The connection to the Dask scheduler at {address} was lost. Finished runs are "
+                "kept: run the sweep again once it is back."
+            ) from error

@@ -1,12 +1,17 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# Python compiles a module when it is first imported, and most never are.
+INSTALL := $(BIN)/pip install --quiet --no-compile --editable
 
-.PHONY: docs demo test lint
+.PHONY: demo test pytest lint docs wheel benchmarks
 
-demo: .venv/installed .venv/kernels
+demo: .venv/installed
 	$(BIN)/stratnet infer dataset:sampson -o out/demo
 
-test: .venv/installed-dev .venv/kernels lint
+test: .venv/installed-dev
+	$(MAKE) --no-print-directory --jobs=2 lint pytest
+
+pytest: .venv/installed-dev
 	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile
 
 docs: .venv/installed-dev
@@ -18,18 +23,19 @@ lint: .venv/installed-dev docs
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+wheel: | $(BIN)/python
+	$(BIN)/python .ci/check_wheel.py
+
+benchmarks: .venv/installed-bench
+	$(BIN)/python benchmarks/run.py
+
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/installed: pyproject.toml | $(BIN)/python
-	$(BIN)/pip install --quiet --editable .
+	$(INSTALL) .
 	touch $@
 
-.venv/installed-dev: pyproject.toml | $(BIN)/python
-	$(BIN)/pip install --quiet --editable '.[dev]'
+.venv/installed-%: pyproject.toml | $(BIN)/python
+	$(INSTALL) '.[$*]'
 	touch $@ .venv/installed
-
-# Numba does not recompile a cached kernel when one that it calls changes in another file.
-.venv/kernels: $(shell grep -rl --include='*.py' 'kernel$$' src) | $(BIN)/python
-	find src -name '*.nb[ic]' -delete
-	touch $@

@@ -1,5 +1,7 @@
 """The command line. Commands import the library inside their bodies, to keep ``--help`` quick."""
 
+import atexit
+import gc
 import sys
 from typing import Annotated
 
@@ -66,6 +68,10 @@ def _root(
 
 def main(arguments: list[str] | None = None) -> None:
     """Run a command. Bad input exits with status 2, and Ctrl-C with 130."""
+    # The libraries' many objects live to the end, so looking among them for garbage, while they
+    # load and again at exit, would take a fifth of a short command.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     try:
         app(arguments, prog_name="stratnet")
     except StratnetError as error:

@@ -18,10 +18,9 @@ def convert(
     ] = None,
 ) -> None:
     """Write a network as an edge list or GraphML."""
-    inputs = [Path(path) for path in (source.path, source.actors) if path and Path(path).exists()]
-    for path in (out, attributes):
-        if path and path.exists() and any(map(path.samefile, inputs)):
-            raise sn.InputError(f"{path} is an input. Choose another name for the output.")
+    from stratnet.core.output import check_files
+
+    check_files([out, attributes], [source.path, source.actors])
     network = sn.read(**asdict(source))
     sn.write(network, out, attributes=attributes)
     print(*network.origin.notes, f"Wrote {out}.", sep="\n")

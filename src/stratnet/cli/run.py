@@ -12,7 +12,6 @@ import pandas as pd
 
 import stratnet as sn
 from stratnet.cli.options import NetworkOptions, OptionalRunOptions, PreferenceOptions, RunOptions
-from stratnet.core.errors import InputError
 from stratnet.core.output import OutputFolder, sha256
 
 _PATHS = ("path", "actors", "data")
@@ -75,7 +74,7 @@ class Run:
 
         given = {name: value for name, value in asdict(options).items() if value is not None}
         if not options.preferences or len(given) > 1:
-            shared = _shared_preferences(given)
+            shared = sn.Preferences.of(given, prefix="--")
             self._settings |= {name: float(value.item()) for name, value in shared.given.items()}
             return shared
         own = sn.read_preferences(options.preferences)
@@ -115,17 +114,3 @@ class Run:
         out = self._folder.path
         where = f"Results: {out}" if self._options.no_report else f"Report: {out / 'report.html'}"
         self.say(f"{summary}\n{where}")
-
-
-def _shared_preferences(given: Mapping[str, Any]) -> sn.Preferences:
-    """Return the preferences that one complete set of options gives to everyone."""
-    if {"alpha", "beta"} <= given.keys() <= {"alpha", "beta", "gamma", "delta"}:
-        return sn.Preferences(**given)
-    if given and given.keys() <= {"reciprocity", "cycles", "closure"}:
-        return sn.Preferences.from_motives(**given)
-    found = " ".join(f"--{name}" for name in given)
-    raise InputError(
-        (f"{found} is not one set of preferences. " if given else "No preferences were given. ")
-        + "Give --alpha and --beta (and perhaps --gamma and --delta), or any of --reciprocity, "
-        "--cycles and --closure, or --preferences FILE."
-    )

@@ -6,7 +6,6 @@ from typing import Annotated
 from typer import Argument, Option
 
 import stratnet as sn
-from stratnet.core.errors import InputError
 
 
 def tmfg(
@@ -20,10 +19,10 @@ def tmfg(
     """Filter a matrix of similarities down to a planar graph."""
     import pandas as pd
 
-    from stratnet.core.output import write_csv
+    from stratnet.core.output import check_files, write_csv
     from stratnet.tmfg.files import read_weights
 
-    _check(matrix, [path for path in (out, cliques, separators) if path])
+    check_files([out, cliques, separators], [matrix])
     graph = sn.tmfg_graph(read_weights(matrix))
     write_csv(out, graph.to_frame())
     for path, groups in ((cliques, graph.cliques), (separators, graph.separators)):
@@ -34,13 +33,3 @@ def tmfg(
             }
             write_csv(path, pd.DataFrame(members))
     print(f"Kept {len(graph.edges):,} edges among {len(graph.labels):,} vertices.\nEdges: {out}")
-
-
-def _check(matrix: Path, outputs: list[Path]) -> None:
-    if len({path.resolve() for path in outputs}) < len(outputs):
-        raise InputError("Two outputs name the same file. Give each its own.")
-    for path in outputs:
-        if path.is_dir():
-            raise InputError(f"{path} is a folder. Give the name of a file.")
-        if path.exists() and matrix.exists() and path.samefile(matrix):
-            raise InputError(f"The output {path} would overwrite the input. Choose another name.")

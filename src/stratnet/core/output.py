@@ -109,6 +109,19 @@ def _inert(text: "pd.Series[str]") -> "pd.Series[str]":
     return text.mask(risky, "'" + text)
 
 
+def check_files(outputs: Iterable[Path | None], inputs: Iterable[PathLike | None]) -> None:
+    """Refuse output files that would overwrite a folder, an input or each other."""
+    files = [file for file in outputs if file]
+    sources = [source for source in inputs if source and Path(source).exists()]
+    if len({file.resolve() for file in files}) < len(files):
+        raise InputError("Two outputs name the same file. Give each its own.")
+    for file in files:
+        if file.is_dir():
+            raise InputError(f"{file} is a folder. Give the name of a file.")
+        if file.exists() and any(map(file.samefile, sources)):
+            raise InputError(f"The output {file} would overwrite an input. Choose another name.")
+
+
 def sha256(path: Path) -> str:
     """Return the hash of a file."""
     with path.open("rb") as file:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from stratnet.core.arrays import Floats, Indices
-from stratnet.core.kernels import subkernel
+from stratnet.core.kernels import kernel, subkernel
 
 
 @subkernel
@@ -69,6 +69,12 @@ def merge(table: Floats, rows: int, width: int, add: bool) -> Indices:
             table[place[r], width] = old + new if add else max(old, new)
     place[rows] = kept
     return place
+
+
+@kernel
+def distinct(rows: Floats) -> Floats:
+    """Return the rows merged in place, with the counts in their last column added up."""
+    return rows[: merge(rows, len(rows), rows.shape[1] - 1, True)[len(rows)]]
 
 
 @subkernel

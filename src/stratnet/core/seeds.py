@@ -2,15 +2,13 @@
 
 import numpy as np
 
-from stratnet.core.errors import InputError
+from stratnet.core.checks import whole
 from stratnet.core.kernels import subkernel
 
 
 def generator(seed: int, *stream: int) -> np.random.Generator:
     """Return the random stream of a seed, or one of its independent side streams."""
-    if isinstance(seed, bool) or not isinstance(seed, int | np.integer) or seed < 0:
-        raise InputError(f"The seed must be a whole number, 0 or more, not {seed!r}.")
-    return np.random.default_rng([seed, *stream])
+    return np.random.default_rng([whole("seed", seed, 0), *stream])
 
 
 @subkernel

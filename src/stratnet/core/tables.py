@@ -17,6 +17,8 @@ from stratnet.core.grids import flat
 from stratnet.core.prose import some
 from stratnet.core.sheets import parquet_cells, workbook_sheets
 
+ID_HEADERS = ("actor", "id", "name", "label", "node")
+"""What people call a column of actors' labels."""
 BLANKS = ("", "na", "n/a", "#n/a", "nan", "null", ".")
 NUMBER = r"[+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][+-]?\d+)?"
 _TRUTHS = {"true": "1", "yes": "1", "x": "1", "false": "0", "no": "0"}

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from stratnet.core.arrays import Floats, Indices, Ints
-from stratnet.core.kernels import kernel
+from stratnet.core.kernels import kernel, subkernel
 from stratnet.formation.board import Board, both_ways, degree, may_choose
-from stratnet.formation.terms import CLOSURE, STRENGTH, Neighbourhood, survey
+from stratnet.formation.terms import CLOSURE, RECIPROCITY, STRENGTH, Neighbourhood
 
 _MOST_ORDERED = 2_000
 
@@ -32,22 +32,24 @@ class Choice(NamedTuple):
     """How many of the targets the cap leaves room for."""
 
 
-def choice_of(
-    board: Board, i: int, around: Neighbourhood, among: Indices, ordered: bool = True
-) -> Choice:
-    """Return ``i``'s choice over those in ``among`` that it may choose.
+@kernel
+def choice_of(board: Board, i: int, around: Neighbourhood, among: Indices, ordered: bool) -> Choice:
+    """After a survey of ``i``, return its choice over those in ``among`` that it may choose.
 
     Its other ties stay as they are. ``ordered`` puts the targets in a good order for branching.
     """
-    survey(board, i, around)
-    targets, ptr, idx, weight = _links(board, i, among, around.mark)
-    narrow = ordered and len(targets) <= _MOST_ORDERED
-    order = _narrow_order(ptr, idx, around.slopes[targets]) if narrow else np.arange(len(targets))
-    targets = targets[order]
-    held, alone = around.slopes[targets, STRENGTH], around.slopes[targets]
-    links = _forward(ptr, idx, weight, order, held, alone)
-    others = board.out_end[i] - board.out_ptr[i] - np.count_nonzero(held)
-    return Choice(targets, held, alone, *links, int(min(len(targets), board.cap[i] - others)))
+    allowed, ptr, idx, weight = _links(board, i, among, around.mark)
+    n, others = len(allowed), board.out_end[i] - board.out_ptr[i]
+    order = _order(allowed, ptr, idx, around, ordered and n <= _MOST_ORDERED)
+    targets, held, alone = np.empty(n, np.int32), np.empty(n), np.empty((n, 4))
+    for at in range(n):
+        targets[at] = allowed[order[at]]
+        for term in range(4):
+            alone[at, term] = around.slopes[around.row[targets[at]], term]
+        held[at] = alone[at, STRENGTH]
+        others -= held[at] > 0
+    starts, later, strength = _forward(ptr, idx, weight, order, held, alone)
+    return Choice(targets, held, alone, starts, later, strength, min(n, board.cap[i] - others))
 
 
 @kernel
@@ -62,7 +64,7 @@ def features(choice: Choice, row: Floats) -> Floats:
     return total
 
 
-@kernel
+@subkernel
 def _links(
     board: Board, i: int, among: Indices, mark: Indices
 ) -> tuple[Indices, Ints, Ints, Floats]:
@@ -91,17 +93,19 @@ def _links(
     return targets[:n], ptr, idx, weight
 
 
-@kernel
-def _narrow_order(ptr: Ints, idx: Ints, slopes: Floats) -> Ints:
-    """Order the targets greedily so that few links run from those decided to those still open.
+@subkernel
+def _order(targets: Indices, ptr: Ints, idx: Ints, around: Neighbourhood, narrow: bool) -> Ints:
+    """Order the targets; if ``narrow``, so that few links run from decided ones to open ones.
 
     The actor's own contacts get a head start, since bounds are loosest about them.
     """
     n = len(ptr) - 1
     order, growth = np.empty(n, np.int64), np.empty(n)
     for k in range(n):
-        growth[k] = (ptr[k + 1] - ptr[k]) / 4 - 1.5 * (slopes[k, STRENGTH] + slopes[k, 0] > 0)
-    for place in range(n):
+        r = around.row[targets[k]]
+        contact = around.slopes[r, STRENGTH] + around.slopes[r, RECIPROCITY] > 0
+        order[k], growth[k] = k, (ptr[k + 1] - ptr[k]) / 4 - 1.5 * contact
+    for place in range(n * narrow):
         best = 0
         for k in range(n):
             if growth[k] < growth[best]:
@@ -112,7 +116,7 @@ def _narrow_order(ptr: Ints, idx: Ints, slopes: Floats) -> Ints:
     return order
 
 
-@kernel
+@subkernel
 def _forward(
     ptr: Ints, idx: Ints, weight: Floats, order: Ints, held: Floats, alone: Floats
 ) -> tuple[Ints, Ints, Floats]:

@@ -3,13 +3,13 @@
 import numpy as np
 
 from stratnet.core.arrays import Floats
-from stratnet.core.kernels import kernel
+from stratnet.core.kernels import subkernel
 from stratnet.formation.choice import Choice
 
 _DRY = 1e-14
 
 
-@kernel
+@subkernel
 def best_cut(choice: Choice, gain: Floats, closure: float, limit: float) -> tuple[Floats, bool]:
     """Return a row that maximises a supermodular payoff, and whether that was reached in time.
 

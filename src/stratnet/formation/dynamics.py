@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
+from stratnet.core.checks import whole
 from stratnet.core.errors import InputError, LimitError
 from stratnet.core.parallel import Progress
 from stratnet.core.prose import count, some
@@ -126,11 +127,10 @@ def form(
         remove: Actors who leave before the first round.
         groups: The attribute within whose values actors can choose each other.
     """
-    kind, rounds = _checked(dynamics, noise), ROUNDS if rounds is None else rounds
+    kind = _checked(dynamics, noise)
+    rounds = ROUNDS if rounds is None else whole("rounds", rounds, 1)
     if preferences is None:
         raise InputError("Give preferences, such as stratnet.Preferences(alpha=2, beta=0.1).")
-    if not isinstance(rounds, int | np.integer) or rounds < 1:
-        raise InputError(f"rounds must be a whole number, 1 or more, not {rounds!r}.")
     net = starting_network(actors, start, variants.get("max_ties"), seed, groups)
     stays = ~np.isin(np.arange(len(net)), net.positions(() if remove is None else remove))
     if stays.sum() < 3:

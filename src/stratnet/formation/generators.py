@@ -5,9 +5,11 @@ from numbers import Real
 import numpy as np
 
 from stratnet.core.arrays import Ints
+from stratnet.core.checks import whole
 from stratnet.core.errors import InputError
 from stratnet.core.kernels import kernel, subkernel
-from stratnet.formation.synthetic import check_room, network_of, whole
+from stratnet.core.seeds import generator
+from stratnet.formation.synthetic import check_room, network_of
 from stratnet.network.network import Network
 
 __all__ = ["preferential_attachment", "small_world"]
@@ -22,7 +24,7 @@ def preferential_attachment(size: int, m_in: int = 2, m_out: int = 2, *, seed: i
     smaller network is the start of a larger one.
     """
     size, m_in, m_out = whole("size", size, 3), whole("m_in", m_in, 1), whole("m_out", m_out, 1)
-    rng = np.random.default_rng(whole("seed", seed, 0))
+    rng = generator(seed)
     founders = max(m_in, m_out) + 1
     if size < founders:
         raise InputError(
@@ -44,7 +46,7 @@ def small_world(size: int, k: int, p: float, *, seed: int = 0) -> Network:
     that moment, drawn uniformly. Senders never change, so every out-degree stays ``2 * k``.
     """
     size, k = whole("size", size, 3), whole("k", k, 1)
-    rng = np.random.default_rng(whole("seed", seed, 0))
+    rng = generator(seed)
     if 2 * k >= size:
         raise InputError(
             f"k counts the neighbours on each side, so among {size:,} actors it can be at most "

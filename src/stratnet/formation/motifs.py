@@ -11,9 +11,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from stratnet.core.arrays import Bools
+from stratnet.core.checks import whole
 from stratnet.core.errors import InputError
-from stratnet.formation.preferences import Preferences
-from stratnet.formation.synthetic import check_room, network_of, whole
+from stratnet.formation.preferences import WEIGHTS, Preferences
+from stratnet.formation.synthetic import check_room, network_of
 from stratnet.network.network import Network
 
 __all__ = ["NAMES", "bipartite", "bounds", "complete", "empty", "network", "stable", "star"]
@@ -77,7 +78,7 @@ def stable(
     values: list[Any] = [alpha, beta, gamma, delta]
     given = Preferences(*values).given
     try:
-        a, b, c, d = np.broadcast_arrays(*(given[n] for n in ("alpha", "beta", "gamma", "delta")))
+        a, b, c, d = np.broadcast_arrays(*(given[name] for name in WEIGHTS))
     except ValueError:
         shapes = ", ".join(str(np.shape(value)) for value in values)
         raise InputError(f"The preferences' shapes differ: {shapes}. Make them match.") from None

@@ -67,15 +67,10 @@ def _tree(board: Board, tastes: Tastes, walks: Floats, order: Ints) -> Floats:
         if board.answered[j] and not np.isnan(tastes.alpha[j]):
             node, ties = leaves + at, board.out_end[j] - board.out_ptr[j]
             tree[node, _ALPHA] = tastes.alpha[j]
-            tree[node, _RECIPROCITY], tree[node, _CYCLES] = (
-                tastes.motives[j, 0],
-                tastes.motives[j, 1],
-            )
-            tree[node, _ONE], tree[node, _TWO], tree[node, _MUTUAL] = (
-                walks[0, j],
-                walks[1, j],
-                walks[2, j],
-            )
+            tree[node, _RECIPROCITY] = tastes.motives[j, 0]
+            tree[node, _CYCLES] = tastes.motives[j, 1]
+            for kind in range(3):
+                tree[node, _ONE + kind] = walks[kind, j]
             tree[node, _SLOPE] = -1 - surcharge(tastes, ties, board.cap[j], False)
             tree[node, _KIND], tree[node, _KIND + _LOW] = tastes.kind[j], -tastes.kind[j]
             tree[node, _GROUP], tree[node, _GROUP + _LOW] = board.group[j], -board.group[j]
@@ -96,25 +91,22 @@ def find_moves(
 ) -> Floats:
     """Return a move for each actor: its best change of one tie, or else one with a partner.
 
-    ``back`` is N x 4 scratch space of zeros.
+    ``back`` is scratch space like ``around.slopes``.
     """
-    moves, slopes = np.zeros((len(actors), JOINT + 1)), around.slopes
+    moves = np.zeros((len(actors), JOINT + 1))
     for at, i in enumerate(actors):
         move = moves[at]
         listed = in_reach(board, tastes, i, around, around.near[:0])
-        move[PARTNER], move[NEW_TIE], move[GAIN] = best_single(board, tastes, i, slopes, listed)
+        move[PARTNER], move[NEW_TIE], move[GAIN] = best_single(board, tastes, i, around, listed)
         if move[PARTNER] >= 0:
-            k = int(move[PARTNER])
-            move[TIE], move[TIE_BACK] = slopes[k, STRENGTH], slopes[k, RECIPROCITY]
+            r = around.row[int(move[PARTNER])]
+            move[TIE], move[TIE_BACK] = around.slopes[r, STRENGTH], around.slopes[r, RECIPROCITY]
             move[NEW_TIE_BACK] = move[TIE_BACK]
         elif board.answered[i] and not np.isnan(tastes.alpha[i]):
-            survey_back(board, i, around, standing.walks[0], back)
-            _try_partners(board, tastes, standing, i, listed, slopes, back, move)
+            survey_back(board, around, standing.walks[0], back)
+            _try_partners(board, tastes, standing, i, listed, around, back, move)
             if move[PARTNER] < 0:
-                _try_strangers(board, tastes, standing, i, slopes, back, move)
-            for j in around.near[: around.filled[0]]:
-                for term in range(4):
-                    back[j, term] = 0.0
+                _try_strangers(board, tastes, standing, i, around, back, move)
     return moves
 
 
@@ -125,12 +117,12 @@ def _try_partners(
     standing: Standing,
     i: int,
     partners: Indices,
-    slopes: Floats,
+    around: Neighbourhood,
     back: Floats,
     move: Floats,
 ) -> None:
     """Keep in ``move`` the joint move with the largest total gain among those tried."""
-    walks, motives = standing.walks, tastes.motives
+    walks, motives, slopes = standing.walks, tastes.motives, around.slopes
 
     def side(a: int, b: int, table: Floats, row: int, free: bool) -> _Side:
         x, y = table[row, STRENGTH], table[row, RECIPROCITY]
@@ -144,11 +136,12 @@ def _try_partners(
     for tried, j in enumerate(partners):
         if tried >= _ENOUGH and move[PARTNER] >= 0:
             break
-        if slopes[j, STRENGTH] + slopes[j, RECIPROCITY] == 2:
+        row = around.row[j]
+        if slopes[row, STRENGTH] + slopes[row, RECIPROCITY] == 2:
             continue
         if board.answered[j] and not np.isnan(tastes.alpha[j]):
-            mine = side(i, j, slopes, j, may_choose(board, i, j))
-            theirs = side(j, i, back, j, may_choose(board, j, i))
+            mine = side(i, j, slopes, row, may_choose(board, i, j))
+            theirs = side(j, i, back, row, may_choose(board, j, i))
             x, y, gain, partner_gain = _meet(mine, theirs, tastes.whole)
             if gain + partner_gain > move[GAIN] + move[PARTNER_GAIN]:
                 move[PARTNER], move[TIE], move[TIE_BACK], move[JOINT] = j, mine[4], theirs[4], 1.0
@@ -162,7 +155,7 @@ def _try_strangers(
     tastes: Tastes,
     standing: Standing,
     i: int,
-    slopes: Floats,
+    around: Neighbourhood,
     back: Floats,
     move: Floats,
 ) -> None:
@@ -190,7 +183,7 @@ def _try_strangers(
             continue
         if hopeful and standing.order[node - leaves] != i:
             one[0] = standing.order[node - leaves]
-            _try_partners(board, tastes, standing, i, one, slopes, back, move)
+            _try_partners(board, tastes, standing, i, one, around, back, move)
         while node % 2 == 0:
             node //= 2
         node -= 1

@@ -7,7 +7,7 @@ from stratnet.core.arrays import Floats
 from stratnet.core.kernels import kernel
 from stratnet.formation.board import Board, board_of
 from stratnet.formation.preferences import Preferences
-from stratnet.formation.terms import CLOSURE, MOTIVES, STRENGTH, Neighbourhood, survey
+from stratnet.formation.terms import MOTIVES, Neighbourhood, own_features
 from stratnet.network.network import NetworkLike, as_network
 
 
@@ -38,10 +38,5 @@ def payoff(network: NetworkLike, preferences: Preferences) -> pd.DataFrame:
 def _features(board: Board, around: Neighbourhood) -> Floats:
     own = np.zeros((len(board.cap), 4))
     for i in range(len(own)):
-        for k in survey(board, i, around):
-            strength = around.slopes[k, STRENGTH]
-            own[i, STRENGTH] += strength
-            for term in range(3):
-                # A closed triad is in the slopes of both its ties.
-                own[i, term] += strength * around.slopes[k, term] / (2 if term == CLOSURE else 1)
+        own_features(board, i, around, own[i])
     return own

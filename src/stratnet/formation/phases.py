@@ -10,11 +10,11 @@ from numbers import Real
 
 import pandas as pd
 
+from stratnet.core.checks import whole
 from stratnet.core.errors import InputError, LimitError
 from stratnet.core.prose import some
 from stratnet.formation.motifs import NAMES, Bound, bounds
 from stratnet.formation.regions import Region
-from stratnet.formation.synthetic import whole
 
 CONCEPTS = {"nash": "Nash", "pairwise_nash": "Pairwise-Nash"}
 ALPHA = "\N{GREEK SMALL LETTER ALPHA}/\N{GREEK SMALL LETTER GAMMA}"

@@ -11,10 +11,13 @@ import pandas as pd
 
 from stratnet.core.arrays import Bools, Floats
 from stratnet.core.errors import InputError
+from stratnet.core.prose import some
 from stratnet.formation.terms import MOTIVES
 
 PerActor: TypeAlias = "float | Sequence[float] | Floats | Mapping[Any, float] | pd.Series[float]"
 """One number for everyone, one for each actor in the network's order, or one for each label."""
+
+WEIGHTS = ("alpha", "beta", "gamma", "delta")
 
 _DOMAINS: dict[str, tuple[str, Callable[[Floats], Any]]] = {
     "alpha": ("0 or more", lambda v: v >= 0),
@@ -49,6 +52,24 @@ class Preferences:
         preferences._set(reciprocity=reciprocity, cycles=cycles, closure=closure)
         return preferences
 
+    @classmethod
+    def of(cls, values: Mapping[str, Any], prefix: str = "") -> Preferences:
+        """Return the preferences that one set of named values gives: the weights or the motives.
+
+        An error spells the names with ``prefix``, as a command's options have them.
+        """
+        if {"alpha", "beta"} <= values.keys() <= {*WEIGHTS}:
+            return cls(**values)
+        if values and values.keys() <= {*MOTIVES}:
+            return cls.from_motives(**values)
+        found = " ".join(prefix + name for name in values)
+        alpha, beta, gamma, delta, *motives = (prefix + name for name in WEIGHTS + MOTIVES)
+        raise InputError(
+            (f"{found} is not one set of preferences. " if found else "No preferences were given. ")
+            + f"Give {alpha} and {beta} (and perhaps {gamma} and {delta}), or any of "
+            f"{some(motives)}{f', or {prefix}preferences FILE' if prefix else ''}."
+        )
+
     def _set(self, **values: PerActor) -> None:
         object.__setattr__(self, "given", {name: _checked(name, v) for name, v in values.items()})
 
@@ -77,12 +98,9 @@ class Preferences:
         else:
             known = np.where((v["reciprocity"] > 0) & (v["cycles"] > 0), v["reciprocity"], np.nan)
             v["delta"] = v["cycles"] / known
-            v["alpha"], v["beta"], v["gamma"] = (
-                known / v["delta"],
-                v["closure"],
-                np.ones(len(index)),
-            )
-        return pd.DataFrame(v, index, columns=["alpha", "beta", "gamma", "delta", *MOTIVES])
+            v["alpha"], v["beta"] = known / v["delta"], v["closure"]
+            v["gamma"] = np.ones(len(index))
+        return pd.DataFrame(v, index, columns=[*WEIGHTS, *MOTIVES])
 
 
 def _checked(name: str, value: PerActor) -> Floats | pd.Series[float]:

@@ -9,12 +9,10 @@ import pandas as pd
 from stratnet.core.errors import InputError
 from stratnet.core.output import PathLike
 from stratnet.core.prose import some
-from stratnet.core.tables import BLANKS, NUMBER, naming, numbers, read_cells
-from stratnet.formation.preferences import Preferences
+from stratnet.core.tables import BLANKS, ID_HEADERS, NUMBER, naming, numbers, read_cells
+from stratnet.formation.preferences import WEIGHTS, Preferences
 from stratnet.formation.terms import MOTIVES
 
-_WEIGHTS = ("alpha", "beta", "gamma", "delta")
-ID_HEADERS = ("actor", "id", "name", "label", "node")
 _LAYOUT = "Head the columns actor, alpha, beta, gamma, delta, or give an actors.csv from infer."
 
 
@@ -26,32 +24,27 @@ def read_preferences(path: PathLike) -> Preferences:
     is a row with all its values blank, such as a non-respondent's.
     """
     with naming(path):
-        cells = read_cells(Path(path), headers=(*_WEIGHTS, *MOTIVES))
-        return _preferences(_values(_columns(cells)))
+        cells = read_cells(Path(path), headers=(*WEIGHTS, *MOTIVES))
+        return Preferences.of(dict(_values(_columns(cells))))
 
 
 def relabelled(preferences: Preferences, labels: pd.Series[str]) -> Preferences:
     """Return a table's preferences under the new ``labels``, which are indexed by the old."""
     table = pd.DataFrame(dict(preferences.given))
-    return _preferences(table[table.index.isin(labels.index)].rename(index=labels.to_dict()))
-
-
-def _preferences(table: pd.DataFrame) -> Preferences:
-    if "alpha" in table:
-        return Preferences(*(table[name] for name in _WEIGHTS))
-    return Preferences.from_motives(*(table[name] for name in MOTIVES))
+    known = table[table.index.isin(labels.index)]
+    return Preferences.of(dict(known.rename(index=labels.to_dict())))
 
 
 def _columns(cells: pd.DataFrame) -> pd.DataFrame:
-    """Return the cells that hold preferences, by actor and parameter."""
+    """Return the cells that hold preferences, by actor and name."""
     top = cells.head(20).apply(lambda column: column.str.lower())
-    start = int(top.isin([*_WEIGHTS, *MOTIVES]).sum(axis=1).to_numpy().argmax())
+    start = int(top.isin([*WEIGHTS, *MOTIVES]).sum(axis=1).to_numpy().argmax())
     names, rows = top.iloc[start].tolist(), cells.iloc[start + 1 :].fillna("")
-    wanted = max(_WEIGHTS, MOTIVES, key=lambda kind: len({*kind} & {*names}) / len(kind))
+    wanted = max(WEIGHTS, MOTIVES, key=lambda kind: len({*kind} & {*names}) / len(kind))
     key = next((name for name in (*ID_HEADERS, "") if name in names), "actor")
     if missing := [name for name in (key, *wanted) if name not in names]:
         raise InputError(f"There is no column for {some(missing)}. {_LAYOUT}")
-    if {*_WEIGHTS, *MOTIVES} <= {*names}:
+    if {*WEIGHTS, *MOTIVES} <= {*names}:
         raise InputError("Both alpha to delta and the three motives are given. Keep one set.")
     if twice := [name for name in wanted if names.count(name) > 1]:
         raise InputError(f"Two columns are headed {twice[0]}. Keep one.")

@@ -7,7 +7,7 @@ import numpy as np
 from stratnet.core.arrays import Floats, Indices
 from stratnet.core.kernels import bare_subkernel, kernel, subkernel
 from stratnet.formation.board import Board, both_ways, degree, may_choose
-from stratnet.formation.choice import Choice, choice_of, features
+from stratnet.formation.choice import Choice, choice_of
 from stratnet.formation.cut import best_cut
 from stratnet.formation.diagram import AHEAD, FIRST_ROOM, MOST_ROOM, TOLERANCE, best_row, build
 from stratnet.formation.game import Tastes, surcharge, worth
@@ -35,6 +35,7 @@ class Response(NamedTuple):
     proven: bool
 
 
+@kernel
 def respond(
     board: Board, tastes: Tastes, i: int, around: Neighbourhood, distant: Indices, limit: float
 ) -> Response:
@@ -45,29 +46,42 @@ def respond(
     among, steps = _candidates(board, tastes, i, around, distant, limit)
     if steps > limit:
         return Response(among[:0], np.empty(0), 0.0, False)
-    closure, crowding = float(tastes.motives[i, CLOSURE]), 2 * tastes.quadratic
+    closure, crowding = tastes.motives[i, CLOSURE], 2 * tastes.quadratic
     by_cut = closure >= 0 and not crowding and board.cap[i] >= len(board.cap) - 1
-    choice = choice_of(board, i, around, among, ordered=not by_cut)
+    choice = choice_of(board, i, around, among, not by_cut)
     gain = _prices(board, tastes, i, choice)
     if by_cut:
-        row, proven = best_cut(
-            choice, gain + _INERTIA * (2 * choice.held - 1), closure, limit - steps
-        )
-        more = _value(choice, row, gain, closure, 0) - _value(choice, choice.held, gain, closure, 0)
-        found = Found(row, more, proven) if more > TOLERANCE else Found(choice.held, 0.0, proven)
+        found = _cut(choice, gain, closure, limit - steps)
     else:
         found = branch(choice, gain, closure, crowding, limit - steps)
-    changed = found.row != choice.held
-    return Response(choice.targets[changed], found.row[changed], found.gain, found.proven)
+    changes = 0
+    for at, k in enumerate(choice.targets):
+        if found.row[at] != choice.held[at]:
+            among[changes], gain[changes] = k, found.row[at]
+            changes += 1
+    return Response(among[:changes].copy(), gain[:changes].copy(), found.gain, found.proven)
 
 
+@subkernel
+def _cut(choice: Choice, gain: Floats, closure: float, limit: float) -> Found:
+    """Find the best row by a minimum cut."""
+    inert = np.empty(len(gain))
+    for at, held in enumerate(choice.held):
+        inert[at] = gain[at] + _INERTIA * (2 * held - 1)
+    row, proven = best_cut(choice, inert, closure, limit)
+    more = _value(choice, row, gain, closure, 0.0) - _value(choice, choice.held, gain, closure, 0.0)
+    return Found(row, more, proven) if more > TOLERANCE else Found(choice.held, 0.0, proven)
+
+
+@subkernel
 def branch(choice: Choice, gain: Floats, closure: float, crowding: float, limit: float) -> Found:
     """Find the best row by branch and bound, with more room each time that it runs out."""
     present = _value(choice, choice.held, gain, closure, crowding)
-    row, value, room, complete = choice.held, present, FIRST_ROOM, False
-    next_steps = len(gain) ** 2
+    row, value, complete, next_steps = choice.held, present, False, len(gain) ** 2
+    # Numba would compile the diagram again for each argument that it saw as a constant.
+    levels, room, best = int(np.int64(2)), int(np.int64(FIRST_ROOM)), bool(np.bool_(1))
     while not complete and room <= MOST_ROOM and next_steps <= limit:
-        diagram = build(choice, gain, closure, crowding, value + TOLERANCE, 2, room, True)
+        diagram = build(choice, gain, closure, crowding, value + TOLERANCE, levels, room, best)
         if diagram.nodes[0, AHEAD] > value + TOLERANCE:
             row, value = best_row(diagram, len(gain)), diagram.nodes[0, AHEAD]
         complete, room = diagram.complete, 4 * room
@@ -75,12 +89,18 @@ def branch(choice: Choice, gain: Floats, closure: float, crowding: float, limit:
     return Found(row, float(value - present), complete)
 
 
-def _value(choice: Choice, row: Floats, gain: Floats, closure: float, crowding: float) -> float:
-    links, ties = features(choice, row)[CLOSURE] - row @ choice.alone[:, CLOSURE], row.sum()
-    return float(gain @ row + closure * links - crowding * ties * (ties - 1) / 2)
-
-
 @kernel
+def _value(choice: Choice, row: Floats, gain: Floats, closure: float, crowding: float) -> float:
+    """Return a row's payoff, from what its ties are worth alone and together."""
+    value, ties = 0.0, 0.0
+    for k, strength in enumerate(row):
+        value, ties = value + strength * gain[k], ties + strength
+        for p in range(choice.link_ptr[k], choice.link_ptr[k + 1] if strength else 0):
+            value += closure * strength * row[choice.link_idx[p]] * choice.link_w[p]
+    return value - crowding * ties * (ties - 1) / 2
+
+
+@subkernel
 def _prices(board: Board, tastes: Tastes, i: int, choice: Choice) -> Floats:
     """Return what each target would be worth as the only one chosen."""
     gain, others = np.empty(len(choice.targets)), board.out_end[i] - board.out_ptr[i]
@@ -93,7 +113,7 @@ def _prices(board: Board, tastes: Tastes, i: int, choice: Choice) -> Floats:
     return gain
 
 
-@subkernel
+@kernel
 def in_reach(
     board: Board, tastes: Tastes, i: int, around: Neighbourhood, distant: Indices
 ) -> Indices:
@@ -116,20 +136,21 @@ def in_reach(
     return listed[:size]
 
 
-@kernel
+@subkernel
 def _candidates(
     board: Board, tastes: Tastes, i: int, around: Neighbourhood, distant: Indices, limit: float
 ) -> tuple[Indices, int]:
     """Return the free ties that are held and all that a best response could add, and their cost."""
-    closure, slopes, mark = tastes.motives[i, CLOSURE], around.slopes, around.mark
+    closure, slopes, row, mark = tastes.motives[i, CLOSURE], around.slopes, around.row, around.mark
     listed = in_reach(board, tastes, i, around, distant[: len(distant) * (closure > 0)])
     hope, size, steps = np.empty(len(listed)), 0, len(listed)
     for k in listed:
-        alone = worth(tastes, i, k, slopes, k) - surcharge(tastes, 0, board.cap[i], False)
-        alone -= closure * slopes[k, CLOSURE]
+        r = row[k]
+        alone = worth(tastes, i, k, slopes, r) - surcharge(tastes, 0, board.cap[i], False)
+        alone -= closure * slopes[r, CLOSURE]
         links = min(degree(board, k), 2 * (board.cap[i] - 1))
-        if slopes[k, STRENGTH] > 0 or alone + max(closure, 0.0) * links > 0:
-            listed[size], hope[size] = k, alone + closure * slopes[k, CLOSURE]
+        if slopes[r, STRENGTH] > 0 or alone + max(closure, 0.0) * links > 0:
+            listed[size], hope[size] = k, alone + closure * slopes[r, CLOSURE]
             size, steps = size + 1, steps + _LINK_STEPS * degree(board, k)
     if closure <= 0 or steps > limit:
         return listed[:size], steps
@@ -142,8 +163,8 @@ def _candidates(
         for others, strengths in both_ways(board, listed[at]):
             for p in range(len(others)):
                 if mark[others[p]]:
-                    hope[at] += closure * strengths[p] * (1 - slopes[others[p], STRENGTH])
-        if slopes[listed[at], STRENGTH] > 0:
+                    hope[at] += closure * strengths[p] * (1 - slopes[row[others[p]], STRENGTH])
+        if slopes[row[listed[at]], STRENGTH] > 0:
             hope[at] = np.inf
         if hope[at] <= 0:
             stack[top], top = at, top + 1
@@ -166,7 +187,7 @@ def _candidates(
 
 @bare_subkernel
 def best_single(
-    board: Board, tastes: Tastes, i: int, slopes: Floats, listed: Indices
+    board: Board, tastes: Tastes, i: int, around: Neighbourhood, listed: Indices
 ) -> tuple[int, float, float]:
     """Return the target, new strength and gain of the best change of one tie; -1 if none gains."""
     ties = board.out_end[i] - board.out_ptr[i]
@@ -176,8 +197,9 @@ def best_single(
     )
     target, strength, most = -1, 0.0, TOLERANCE
     for k in listed:
-        held = slopes[k, STRENGTH]
-        slope = worth(tastes, i, k, slopes, k) - (extra[1] if held else extra[0])
+        r = around.row[k]
+        held = around.slopes[r, STRENGTH]
+        slope = worth(tastes, i, k, around.slopes, r) - (extra[1] if held else extra[0])
         new = 1.0 if slope > 0 else 0.0
         if new != held and slope * (new - held) > most:
             target, strength, most = k, new, slope * (new - held)

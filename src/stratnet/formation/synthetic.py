@@ -1,22 +1,13 @@
 """What motifs and random models share: checked sizes, and a network from listed ties."""
 
-from numbers import Integral
-
 import numpy as np
 
 from stratnet.core.arrays import Ints
-from stratnet.core.errors import InputError, LimitError
+from stratnet.core.errors import LimitError
 from stratnet.network.building import Layer, Source, build, roster
 from stratnet.network.network import Network, Origin
 
 MOST_ACTORS, MOST_TIES = 5_000_000, 20_000_000
-
-
-def whole(name: str, value: object, least: int) -> int:
-    """Return a setting that must be a whole number of at least ``least``."""
-    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
-        raise InputError(f"{name} must be a whole number, {least} or more, not {value!r}.")
-    return int(value)
 
 
 def check_room(actors: int, ties: int) -> None:

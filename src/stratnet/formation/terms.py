@@ -21,81 +21,99 @@ RECIPROCITY, CYCLES, CLOSURE, STRENGTH = range(4)
 
 
 class Neighbourhood(NamedTuple):
-    """Scratch space for one actor at a time. Each thread needs its own."""
+    """Scratch space for one actor at a time. Each thread needs its own.
+
+    The slopes are packed in the order in which actors are met, so that they stay in the cache
+    however large the network is.
+    """
 
     slopes: Floats
-    """N x 4: a tie's three slopes and its present strength. Rows of distant actors are 0."""
+    """A tie's three slopes and its present strength. Row 0 is all 0, and serves distant actors."""
+    row: Indices
+    """Each actor's row of ``slopes``."""
     near: Indices
-    """``near[:filled[0]]`` lists the rows of ``slopes`` that are not 0."""
+    """``near[:filled[0]]`` lists the actors of the rows from 1 on."""
     filled: Indices
     mark: Indices
     """All 0 between uses."""
 
     @classmethod
     def empty(cls, actors: int) -> "Neighbourhood":
-        near, filled, mark = (np.zeros(size, np.int32) for size in (actors, 1, actors))
-        return cls(np.zeros((actors, 4)), near, filled, mark)
+        indices = (np.zeros(size, np.int32) for size in (actors, actors, 1, actors))
+        return cls(np.zeros((actors, 4)), *indices)
 
 
 @kernel
 def survey(board: Board, i: int, around: Neighbourhood) -> Indices:
     """Fill ``around`` with the slopes of every tie that ``i`` has or could have.
 
-    Return the actors whose row is not 0, whether or not ``i`` may choose them.
+    Return the actors within two steps, whether or not ``i`` may choose them.
     """
-    slopes, near = around.slopes, around.near
+    slopes, row, near = around.slopes, around.row, around.near
     out_ptr, out_idx, out_w, in_ptr, in_idx, in_w, out_end, in_end = board[:8]
-    for k in near[: around.filled[0]]:
+    for r in range(np.uint64(around.filled[0])):  # Unsigned indices spare checks for negative ones.
+        row[np.uint32(near[r])] = 0
         for term in range(4):
-            slopes[k, term] = 0.0
+            slopes[r + np.uint64(1), term] = 0.0
 
     def add(k: int, term: int, amount: float, count: int) -> int:
-        if k != i and amount > 0:
-            if slopes[k, 0] + slopes[k, 1] + slopes[k, 2] + slopes[k, 3] == 0:
-                near[count] = k
-                count += 1
-            slopes[k, term] += amount
+        if k != i:
+            if not row[np.uint32(k)]:
+                near[np.uint32(count)] = k
+                row[np.uint32(k)] = count = count + 1
+            slopes[np.uint32(row[np.uint32(k)]), term] += amount
         return count
 
     count, in_degree = 0, 0.0
     for p in range(in_ptr[i], in_end[i]):
         in_degree += in_w[p]
     for p in range(in_ptr[i], in_end[i]):
-        fan = in_idx[p]
-        count = add(fan, RECIPROCITY, in_w[p], count)
-        slopes[fan, CYCLES] += in_w[p] * in_degree
-        for q in range(in_ptr[fan], in_end[fan]):
-            count = add(in_idx[q], CYCLES, in_w[q] * in_w[p], count)
+        fan, strength = in_idx[p], in_w[p]
+        count = add(fan, RECIPROCITY, strength, count)
+        slopes[row[fan], CYCLES] += strength * in_degree
+        for q in range(np.uint64(in_ptr[fan]), np.uint64(in_end[fan])):
+            count = add(in_idx[q], CYCLES, in_w[q] * strength, count)
     for p in range(out_ptr[i], out_end[i]):
-        friend = out_idx[p]
-        count = add(friend, STRENGTH, out_w[p], count)
-        for q in range(out_ptr[friend], out_end[friend]):
-            count = add(out_idx[q], CLOSURE, out_w[q] * out_w[p], count)
-        for q in range(in_ptr[friend], in_end[friend]):
-            count = add(in_idx[q], CLOSURE, in_w[q] * out_w[p], count)
+        friend, strength = out_idx[p], out_w[p]
+        count = add(friend, STRENGTH, strength, count)
+        for q in range(np.uint64(out_ptr[friend]), np.uint64(out_end[friend])):
+            count = add(out_idx[q], CLOSURE, out_w[q] * strength, count)
+        for q in range(np.uint64(in_ptr[friend]), np.uint64(in_end[friend])):
+            count = add(in_idx[q], CLOSURE, in_w[q] * strength, count)
     around.filled[0] = count
     return near[:count]
 
 
-@bare_subkernel
-def survey_back(
-    board: Board, i: int, around: Neighbourhood, in_strength: Floats, back: Floats
-) -> None:
-    """After :func:`survey`, fill ``back`` with the slopes of each near actor's tie to ``i``.
+@subkernel
+def own_features(board: Board, i: int, around: Neighbourhood, totals: Floats) -> None:
+    """Survey ``i``, and write the three features of its own row and their total strength."""
+    survey(board, i, around)
+    for term in range(4):
+        totals[term] = 0.0
+    for k in board.out_idx[board.out_ptr[i] : board.out_end[i]]:
+        r = around.row[k]
+        totals[STRENGTH] += around.slopes[r, STRENGTH]
+        for term in range(3):
+            totals[term] += around.slopes[r, STRENGTH] * around.slopes[r, term]
+    totals[CLOSURE] /= 2  # A closed triad is in the slopes of both its ties.
 
-    The caller sets those rows to 0 again.
-    """
-    for j in around.near[: around.filled[0]]:
-        named = around.slopes[j, STRENGTH]
-        back[j, RECIPROCITY], back[j, CYCLES] = named, named * in_strength[j]
-        back[j, STRENGTH] = around.slopes[j, RECIPROCITY]
-    for k in around.near[: around.filled[0]]:
-        named, link = back[k, RECIPROCITY], back[k, RECIPROCITY] + back[k, STRENGTH]
-        for p in range(board.out_ptr[k], board.out_end[k] if named else 0):
-            back[board.out_idx[p], CYCLES] += named * board.out_w[p]
-        for p in range(board.in_ptr[k], board.in_end[k] if link else 0):
-            back[board.in_idx[p], CLOSURE] += link * board.in_w[p]
-    back[i, CYCLES] = back[i, CLOSURE] = 0.0
+
+@bare_subkernel
+def survey_back(board: Board, around: Neighbourhood, in_strength: Floats, back: Floats) -> None:
+    """After :func:`survey`, fill ``back``, row for row, with the slopes of each tie received."""
+    near, row = around.near[: around.filled[0]], around.row
+    for r, j in enumerate(near, 1):
+        named = around.slopes[r, STRENGTH]
+        back[r, RECIPROCITY], back[r, CYCLES] = named, named * in_strength[j]
+        back[r, CLOSURE], back[r, STRENGTH] = 0.0, around.slopes[r, RECIPROCITY]
+    for r, k in enumerate(near, 1):
+        named, link = back[r, RECIPROCITY], back[r, RECIPROCITY] + back[r, STRENGTH]
+        if link:
+            for p in range(board.out_ptr[k], board.out_end[k] if named else 0):
+                back[row[board.out_idx[p]], CYCLES] += named * board.out_w[p]
+            for p in range(board.in_ptr[k], board.in_end[k]):
+                back[row[board.in_idx[p]], CLOSURE] += link * board.in_w[p]
+    back[0, CYCLES] = back[0, CLOSURE] = 0.0
 
 
 @subkernel

@@ -7,14 +7,17 @@ from stratnet.core.kernels import kernel
 from stratnet.core.seeds import mix, uniform
 from stratnet.formation import pairs
 from stratnet.formation.board import Board, both_ways, may_choose
-from stratnet.formation.game import Game, Tastes, surcharge, worth
+from stratnet.formation.game import Game, Tastes, bonus, surcharge, worth
 from stratnet.formation.live import LiveBoard, try_ties
 from stratnet.formation.response import respond
 from stratnet.formation.terms import (
     CLOSURE,
+    CYCLES,
+    RECIPROCITY,
     STRENGTH,
     Neighbourhood,
     named_together,
+    own_features,
     shift_closure,
     survey,
 )
@@ -35,13 +38,8 @@ class Turns:
         ``triples`` gives logit choice the two of ergm's terms that no payoff has: the weight of
         being named together, and of cyclic triples alone.
         """
-        self._triples = triples
-        self.live, self.tastes, self.keys, self.noise = (
-            LiveBoard(game.board),
-            game.tastes,
-            keys,
-            noise,
-        )
+        self.live, self.tastes, self.keys = LiveBoard(game.board), game.tastes, keys
+        self.noise, self._triples = noise, triples
         size, group = len(keys), game.board.group
         self._around, self._back = Neighbourhood.empty(size), np.zeros((size, 4))
         self._members = np.argsort(group, kind="stable").astype(np.int32)
@@ -136,9 +134,11 @@ def _redraw_each(
             draw = PASSES * uniform(stream + np.uint64(keys[k]))
             if draw >= 1 or not may_choose(board, i, k):
                 continue
-            held = slopes[k, STRENGTH]
-            gain = worth(tastes, i, k, slopes, k) + tastes.motives[i, CLOSURE] * shifts[k]
-            gain += triples[0] * together[k] + triples[1] * (slopes[k, 1] - slopes[k, 0] * fans)
+            r = around.row[k]
+            held = slopes[r, STRENGTH]
+            gain = worth(tastes, i, k, slopes, r) + tastes.motives[i, CLOSURE] * shifts[k]
+            cyclic = slopes[r, CYCLES] - slopes[r, RECIPROCITY] * fans
+            gain += triples[0] * together[k] + triples[1] * cyclic
             gain -= surcharge(tastes, ties, board.cap[i], held > 0)
             if gain != last_gain:  # Most targets are distant, and alike.
                 last_gain, chance = gain, 1 / (1 + np.exp(-gain / noise))
@@ -163,14 +163,14 @@ def _redraw_each(
 @kernel
 def snapshot(board: Board, tastes: Tastes, around: Neighbourhood) -> tuple[int, int, float]:
     """Return the ties, those of them that are returned, and the payoff that actors control."""
-    ties, returned, payoff, slopes = 0, 0, 0.0, around.slopes
+    ties, returned, payoff, own = 0, 0, 0.0, np.empty(4)
     for i in range(len(board.cap)):
-        survey(board, i, around)
+        own_features(board, i, around, own)
         sent = board.out_idx[board.out_ptr[i] : board.out_end[i]]
+        for term in range(3):
+            payoff += tastes.motives[i, term] * own[term]
         for k in sent:
-            # A closed triad is in the slopes of both its ties.
-            twice = tastes.motives[i, CLOSURE] * slopes[k, CLOSURE] / 2
-            payoff += slopes[k, STRENGTH] * (worth(tastes, i, k, slopes, k) - twice)
-            returned += slopes[k, 0] > 0
+            payoff += around.slopes[around.row[k], STRENGTH] * (bonus(tastes, i, k) - 1)
+            returned += around.slopes[around.row[k], RECIPROCITY] > 0
         ties, payoff = ties + len(sent), payoff - tastes.quadratic * len(sent) ** 2
     return ties, returned, payoff

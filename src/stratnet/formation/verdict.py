@@ -154,9 +154,8 @@ class Stability:
 
     def _unknown(self) -> str:
         silent, pairs = int((~self.network.answered).sum()), self.network.unknown.nnz
-        parts = [count(silent, "non-respondent")] * bool(silent) + [
-            count(pairs, "unknown pair")
-        ] * bool(pairs)
+        found = {"non-respondent": silent, "unknown pair": pairs}
+        parts = [count(number, noun) for noun, number in found.items() if number]
         if not parts:
             return ""
         return f"The verdicts take the ties of {some(parts)} as absent, and do not vary them."

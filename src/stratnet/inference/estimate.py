@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from stratnet.core.arrays import Floats, Ints
+from stratnet.core.checks import names, whole
 from stratnet.core.errors import InputError, LimitError
 from stratnet.core.parallel import Progress, in_batches
 from stratnet.core.seeds import generator
@@ -58,11 +59,11 @@ def infer(
         point: Which member of each solution set to show, by Euclidean norm.
     """
     net = as_network(network)
-    same = (same,) if isinstance(same, str) else tuple(same)
+    same = names(same)
     box = _box(bounds)
     if point not in ("smallest", "largest"):
         raise InputError(f"point must be 'smallest' or 'largest', not {point!r}.")
-    generator(seed)
+    whole("seed", seed, 0)
     for name in same:
         net.column(name)
 

@@ -129,7 +129,7 @@ def _normalise(table: Floats, r: int) -> None:
 
 @kernel
 def locate(corners: Floats, planes: Floats, largest: bool, out: Floats) -> None:
-    """Write each parameter's point, low end and high end into the 3 x 3 ``out``.
+    """Write each motive's point, low end and high end into the 3 x 3 ``out``.
 
     The point is the member nearest the origin or, in a bounded set, the ``largest`` vertex.
     """

@@ -1,5 +1,6 @@
 """The deviation sets that change a whole row: ``all`` and ``grid:M``."""
 
+from contextlib import suppress
 from math import comb, exp, log
 
 import numpy as np
@@ -10,12 +11,14 @@ from stratnet.core.parallel import Progress, in_batches
 from stratnet.formation.board import Board
 from stratnet.formation.choice import Choice, choice_of
 from stratnet.formation.response import branch
-from stratnet.formation.terms import Neighbourhood
+from stratnet.formation.terms import Neighbourhood, survey
 from stratnet.inference.polyhedron import locate
 from stratnet.inference.search import Search
 
 MOST_TARGETS = 2_000
 _STEPS_EACH = 3e10
+_LIGHT = 4e6
+"""Searches this short are mostly Python, so threads would only fight over the GIL."""
 
 
 class WholeRows:
@@ -37,26 +40,33 @@ class WholeRows:
         table = np.empty((len(actors), 11))
         stop, spent = np.zeros(1, np.bool_), []
 
-        def work(places: Ints) -> None:
-            for place in places:
-                i, row = int(actors[place]), table[place]
-                choice = self._choice(i)
-                search = Search(choice, self.levels, min(_STEPS_EACH, self.budget / 4), stop)
-                try:
-                    row[0], corners, planes = search.solve(self.bounds)
-                    spent.append(search.steps)
-                    if sum(spent) > self.budget:
-                        raise LimitError
-                except LimitError:
-                    stop[0] = True
-                    raise self._too_many() from None
-                row[1] = exp((log(row[0]) - log(self._size(choice))) / 2) if row[0] else 0.0
-                locate(corners, planes, largest, row[2:].reshape(3, 3))
-                self._solved[i] = corners, planes
+        def solve(place: int, limit: float) -> None:
+            i, row = int(actors[place]), table[place]
+            choice = self._choice(i)
+            search = Search(choice, self.levels, limit, stop)
+            row[0], corners, planes = search.solve(self.bounds)
+            spent.append(search.steps)
+            if sum(spent) > self.budget:
+                raise LimitError
+            row[1] = exp((log(row[0]) - log(self._size(choice))) / 2) if row[0] else 0.0
+            locate(corners, planes, largest, row[2:].reshape(3, 3))
+            self._solved[i] = corners, planes
 
-        # Actors with most ties are hardest, so a search that cannot finish fails at the start.
-        hardest_first = np.argsort(-np.diff(self.board.out_ptr)[actors], kind="stable")
-        in_batches(work, hardest_first, stage="Estimating", progress=progress, batch=1, stop=stop)
+        def work(part: Ints) -> None:
+            try:
+                solve(int(part[0]), min(_STEPS_EACH, self.budget / 4))
+            except LimitError:
+                stop[0] = True
+                raise self._too_many() from None
+
+        # Actors with most ties are hardest. The easy ones are solved here, from the end; threads
+        # then start with the hardest, so that a search that cannot finish fails early.
+        left = np.argsort(-np.diff(self.board.out_ptr)[actors], kind="stable")
+        with suppress(LimitError):
+            while len(left):
+                solve(int(left[-1]), _LIGHT)
+                left = left[:-1]
+        in_batches(work, left, stage="Estimating", progress=progress, batch=1, stop=stop)
         return table
 
     def minimisers(self, i: int) -> tuple[Floats, Floats]:
@@ -82,7 +92,8 @@ class WholeRows:
 
     def _choice(self, i: int) -> Choice:
         peers = np.flatnonzero(self.board.group == self.board.group[i]).astype(np.int32)
-        return choice_of(self.board, i, Neighbourhood.empty(len(self.board.group)), peers)
+        survey(self.board, i, around := Neighbourhood.empty(len(self.board.group)))
+        return choice_of(self.board, i, around, peers, True)
 
     def _size(self, choice: Choice) -> int:
         n, strengths = len(choice.targets), self.levels - 1

@@ -7,7 +7,7 @@ import numpy as np
 from stratnet.core.arrays import Floats, Indices, Ints
 from stratnet.core.kernels import kernel
 from stratnet.core.parallel import Progress, in_batches
-from stratnet.core.rows import merge
+from stratnet.core.rows import distinct
 from stratnet.formation.board import Board, count_choices, may_choose
 from stratnet.formation.diagram import TOLERANCE
 from stratnet.formation.terms import CLOSURE, CYCLES, RECIPROCITY, STRENGTH, Neighbourhood, survey
@@ -37,13 +37,13 @@ class SingleTies:
         return np.concatenate([np.empty((0, 11)), *parts])
 
     def minimisers(self, i: int) -> tuple[Floats, Floats]:
-        rows = _merged(_moves(self.board, i, self._scratch())[0])
+        rows = distinct(_moves(self.board, i, self._scratch())[0])
         theta = np.clip(0.0, self.bounds[:, 0], self.bounds[:, 1])
         minimise(rows, self.bounds, theta)
         return minimisers(rows, self.bounds, theta)
 
     def rows(self, i: int, theta: Floats, least: float) -> Floats:
-        return np.vstack([_merged(_moves(self.board, i, self._scratch())[0]), [0, 0, 0, 0, 1]])
+        return np.vstack([distinct(_moves(self.board, i, self._scratch())[0]), [0, 0, 0, 0, 1]])
 
     def size(self, i: int) -> int:
         return _moves(self.board, i, self._scratch())[2]
@@ -72,13 +72,13 @@ def _moves(board: Board, i: int, around: Neighbourhood) -> tuple[Floats, Indices
     restricted = free < len(slopes) - 1
     rows, targets = np.empty((len(near) + ties, 5)), np.empty(len(near) + ties, np.int32)
     made, unlisted, shared = 0, free, np.zeros((_SMALL, _SMALL), np.int32)
-    for k in near:
+    for r, k in enumerate(near, 1):
         if restricted and not may_choose(board, i, k):
             continue
         unlisted -= 1
-        strength, cycles, closure = slopes[k, STRENGTH], slopes[k, CYCLES], slopes[k, CLOSURE]
+        strength, cycles, closure = slopes[r, STRENGTH], slopes[r, CYCLES], slopes[r, CLOSURE]
         x, y = min(int(cycles), _SMALL - 1), min(int(closure), _SMALL - 1)
-        if may_add and strength + slopes[k, RECIPROCITY] == 0 and x == cycles and y == closure:
+        if may_add and strength + slopes[r, RECIPROCITY] == 0 and x == cycles and y == closure:
             if shared[x, y]:
                 rows[shared[x, y] - 1, COUNT] += 1
                 unlisted += 1
@@ -87,15 +87,10 @@ def _moves(board: Board, i: int, around: Neighbourhood) -> tuple[Floats, Indices
         for change in (-strength, 1 - strength):
             if change != 0 and (may_add or strength > 0):
                 for term in range(3):
-                    rows[made, term] = change * slopes[k, term]
+                    rows[made, term] = change * slopes[r, term]
                 rows[made, 3], rows[made, COUNT], targets[made] = -change, 1.0, k
                 made += 1
     return rows[:made], targets[:made], made + unlisted * may_add
-
-
-@kernel
-def _merged(rows: Floats) -> Floats:
-    return rows[: merge(rows, len(rows), COUNT, True)[len(rows)]]
 
 
 @kernel
@@ -105,7 +100,7 @@ def _solve(
     table, theta, ranges = np.empty((len(actors), 11)), np.empty(3), np.empty((3, 3))
     for place in range(len(actors)):
         moves, _, size = _moves(board, actors[place], around)
-        rows = _merged(moves)
+        rows = distinct(moves)
         for j in range(3):
             theta[j] = min(max(0.0, bounds[j, 0]), bounds[j, 1])
         minimise(rows, bounds, theta)

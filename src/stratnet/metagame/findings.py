@@ -1,4 +1,4 @@
-"""A simulation's measures as sentences."""
+"""A simulation's metrics as sentences."""
 
 from __future__ import annotations
 

@@ -117,12 +117,8 @@ class _World:
     def __init__(
         self, config: Settings, game: Floats, schedule: dict[int, Floats], given: trust.Peers | None
     ) -> None:
-        self.config, self.game, self.schedule, self.fixed_peers = (
-            config,
-            game,
-            schedule,
-            given is not None,
-        )
+        self.config, self.game, self.schedule = config, game, schedule
+        self.fixed_peers = given is not None
         self.rng, self.drift_rng, self.patch_rng = (
             generator(config.seed, s) for s in (_PLAY, _DRIFT, _PATCHES)
         )
@@ -157,16 +153,8 @@ class _World:
             minds, self.peers, performance, self.strategy, *listening, fresh_key(self.rng)
         )
         order = paired(performance, config.ladder, self.rng)
-        play(
-            minds,
-            order,
-            self.strategy,
-            self.skill,
-            self.game,
-            self.record,
-            performance,
-            fresh_key(self.rng),
-        )
+        table = order, self.strategy, self.skill, self.game
+        play(minds, *table, self.record, performance, fresh_key(self.rng))
         if not self.fixed_peers and number % config.rebuild_every == 0:
             self.peers = trust.rebuilt(config.trust, performance, self.rng)
 

@@ -17,11 +17,10 @@ def paired(performance: Floats, ladder: float, rng: np.random.Generator) -> Indi
     order = shuffled(len(performance), fresh_key(rng))[: len(performance) // 2 * 2]
     if not ladder:
         return order
-    places, mixed = np.arange(len(order)), np.zeros(len(performance))
-    mixed[sorted_by(performance, shuffled(len(performance), fresh_key(rng)))] = ladder * np.arange(
-        len(performance)
-    )
-    mixed[order] += (1 - ladder) * places
+    size = len(performance)
+    mixed = np.zeros(size)
+    mixed[sorted_by(performance, shuffled(size, fresh_key(rng)))] = ladder * np.arange(size)
+    mixed[order] += (1 - ladder) * np.arange(len(order))
     return sorted_by(mixed, order)
 
 

@@ -123,11 +123,11 @@ class Simulation:
         return pd.DataFrame({"agent": self.agents[agent], **names, "wins": wins, "games": games})
 
     def metrics(self) -> dict[str, float | bool]:
-        """Return every measure of the run. One that is undefined is NaN."""
+        """Return every metric of the run. One that is undefined is NaN."""
         return dict(self._metrics)
 
     def findings(self) -> list[str]:
-        """Return what the measures say, as sentences."""
+        """Return what the metrics say, as sentences."""
         return findings(self)
 
     def summary(self) -> str:

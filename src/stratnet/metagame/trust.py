@@ -72,11 +72,8 @@ def _weights(
 @kernel
 def _band(order: Indices) -> tuple[Ints, Ints, Indices]:
     size = len(order)
-    start, end, idx = (
-        np.empty(size, np.int64),
-        np.empty(size, np.int64),
-        np.empty(6 * size, np.int32),
-    )
+    start, end = np.empty(size, np.int64), np.empty(size, np.int64)
+    idx = np.empty(6 * size, np.int32)
     for place, i in enumerate(order):
         p = 6 * place
         start[i] = p

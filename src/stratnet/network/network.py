@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -145,15 +146,17 @@ class Network:
     def __len__(self) -> int:
         return len(self.labels)
 
-    @property
+    @cached_property
     def weighted(self) -> bool:
         """Whether any tie is weaker than 1."""
         return bool((self.ties.data != 1).any())
 
-    @property
+    @cached_property
     def undirected(self) -> bool:
         """Whether there are ties, and each is returned at the same strength."""
-        return bool(self.ties.nnz and not (self.ties - self.ties.T).count_nonzero())
+        ties = self.ties
+        even = np.array_equal(np.diff(ties.indptr), np.bincount(ties.indices, minlength=len(self)))
+        return bool(ties.nnz and even and not (ties - ties.T).count_nonzero())
 
     @property
     def choices(self) -> Ints:

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from stratnet.core.errors import InputError
-from stratnet.core.output import write_csv, write_text
+from stratnet.core.output import check_files, write_csv, write_text
 from stratnet.network.formats.parts import UNKNOWN
 from stratnet.network.network import Network
 
@@ -41,8 +41,7 @@ def write(
     suffix = Path(path).suffix.lower()
     if suffix not in (".csv", ".graphml"):
         raise InputError(f"Cannot tell the format of {path}. End its name in .csv or .graphml.")
-    if attributes and Path(attributes).resolve() == Path(path).resolve():
-        raise InputError("The ties and the attributes would share a file. Give each its own.")
+    check_files([Path(path), Path(attributes) if attributes else None], [])
     network = subject if isinstance(subject, Network) else subject.network
     actors = network.attributes
     for more in (None if isinstance(subject, Network) else subject.to_frame(), table):

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import pandas as pd
 from markupsafe import Markup
 
+from stratnet.core.prose import count
 from stratnet.network.network import Network
 from stratnet.report.export import figure_bytes
 from stratnet.report.ranges import number
@@ -89,6 +90,9 @@ class Page:
     sections: Mapping[str, Sequence[Block]]
 
 
+MOST_ROWS = 300
+"""A table of actors or ties lists at most so many. The CSV files have them all."""
+
 PERSON_NOTICE = Text(
     "These are model-based readings of ties. They do not show what anyone thinks or intends, "
     "and they are no basis for decisions about a person.",
@@ -123,6 +127,28 @@ def cells(values: Iterable[Any]) -> list[Cell]:
         return Cell(str(value))
 
     return [cell(value) for value in values]
+
+
+def subtitle(network: Network) -> str:
+    """Return a network's name and size."""
+    size = f"{count(len(network), 'actor')} and {count(network.ties.nnz, 'tie')}"
+    return f"{network.origin.name} · {size}"
+
+
+def cap_used(max_ties: object) -> list[str]:
+    """Say what capped the actors' ties, if anything did."""
+    cap = f"by the column “{max_ties}”" if isinstance(max_ties, str) else f"at {max_ties}"
+    return [] if max_ties is None else [f"Each actor's number of ties was capped {cap}."]
+
+
+def variants_used(variants: Mapping[str, object]) -> list[Block]:
+    """Say how the payoff differed from the paper's, if it did."""
+    used = [
+        "a bonus for each pair" if name == "pair_bonus" else f"{name} = {value}"
+        for name, value in variants.items()
+        if value is not None
+    ]
+    return [Text(f"The payoff had these variants: {', '.join(used)}.")] if used else []
 
 
 def what_was_read(network: Network) -> list[Block]:

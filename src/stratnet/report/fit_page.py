@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from stratnet.formation.terms import MOTIVES
 from stratnet.report import plot
 from stratnet.report.blocks import (
     PAPER,
@@ -17,12 +18,14 @@ from stratnet.report.blocks import (
     Page,
     Table,
     Text,
+    cap_used,
     cells,
     picture,
+    subtitle,
     what_was_read,
 )
 from stratnet.report.fit_tables import actors_table, corrections_table, deviations_table
-from stratnet.report.ranges import PARAMETERS, TOLERANCE, range_text, undetermined
+from stratnet.report.ranges import TOLERANCE, range_text, undetermined
 
 if TYPE_CHECKING:
     from stratnet.inference.fit import Fit, Settings
@@ -66,8 +69,7 @@ def page(fit: Fit) -> Page:
         "Terms": [Facts(_TERMS)],
         "Method": [Text(method(fit.settings)), Text(PAPER, "aside")],
     }
-    size = f"{len(net):,} actors and {net.ties.nnz:,} ties"
-    return Page("Motives behind the ties", f"{net.origin.name} · {size}", sections)
+    return Page("Motives behind the ties", subtitle(net), sections)
 
 
 def _notable(frame: pd.DataFrame) -> pd.DataFrame:
@@ -120,7 +122,7 @@ def _motives(fit: Fit, frame: pd.DataFrame) -> list[Block]:
 
 def _precision(fit: Fit, frame: pd.DataFrame) -> Table:
     rows = []
-    for name in PARAMETERS:
+    for name in MOTIVES:
         width = frame[f"{name}_high"] - frame[f"{name}_low"]
         whole, exact = undetermined(fit, frame, name), width <= TOLERANCE
         rows.append(
@@ -184,7 +186,7 @@ def method(settings: Settings) -> str:
         _alternatives(settings),
         *(
             f"{name.capitalize()} was restricted to {range_text(*ends)}."
-            for name, ends in zip(PARAMETERS, settings.bounds, strict=True)
+            for name, ends in zip(MOTIVES, settings.bounds, strict=True)
             if tuple(ends) != (-np.inf if name == "closure" else 0, np.inf)
         ),
         "The test against chance is not part of that paper. It compares an actor's closed triads "
@@ -208,6 +210,4 @@ def _alternatives(settings: Settings) -> str:
     }[kind]
     chosen = ", chosen automatically" if settings.automatic else ""
     text = f"The alternatives (deviation set “{settings.deviations}”{chosen}) were {meaning}."
-    if isinstance(cap := settings.max_ties, str):
-        return f"{text} Each actor's number of ties was capped by the column “{cap}”."
-    return text if cap is None else f"{text} Each actor's number of ties was capped at {cap}."
+    return " ".join([text, *cap_used(settings.max_ties)])

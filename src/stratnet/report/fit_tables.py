@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from stratnet.formation.terms import MOTIVES
 from stratnet.report.blocks import Cell, Table, cells
-from stratnet.report.ranges import PARAMETERS, number, range_text, range_texts, undetermined
+from stratnet.report.ranges import number, range_text, range_texts, undetermined
 
 if TYPE_CHECKING:
     from stratnet.inference.fit import Fit
@@ -28,7 +29,7 @@ def actors_table(fit: Fit, frame: pd.DataFrame) -> Table:
             "Actor": [Cell(name, note=reason) for name, reason in names],
             "Against chance": [_chance(*verdict) for verdict in verdicts],
             "Leaning": [Cell(leaning, tone=leaning) for leaning in frame["leaning"].fillna("")],
-            **{name.capitalize(): range_cells(fit, frame, name) for name in PARAMETERS},
+            **{name.capitalize(): range_cells(fit, frame, name) for name in MOTIVES},
             "Ties sent": cells(frame["out_ties"]),
             "Ties received": cells(frame["in_ties"]),
             "Closed triads": [_triads(*pair) for pair in triads],
@@ -39,12 +40,12 @@ def actors_table(fit: Fit, frame: pd.DataFrame) -> Table:
 
 def corrections_table(frame: pd.DataFrame) -> Table:
     """Return the paper's corrected estimates, each over its 95% interval."""
-    columns = {name.capitalize(): corrected_cells(frame, name) for name in PARAMETERS}
+    columns = {name.capitalize(): corrected_cells(frame, name) for name in MOTIVES}
     return Table("corrected estimates", {"Actor": cells(frame.index), **columns})
 
 
 def corrected_cells(frame: pd.DataFrame, name: str) -> list[Cell]:
-    """Return a parameter's corrected estimates. At loss 0 there is nothing to correct."""
+    """Return a motive's corrected estimates. At loss 0 there is nothing to correct."""
     values = frame[["loss", f"{name}_corrected", f"{name}_ci_low", f"{name}_ci_high"]]
     return [
         Cell(number(value), (value,), range_text(low, high) if low < high else "", "number")
@@ -68,7 +69,7 @@ def deviations_table(best: pd.DataFrame) -> Table:
 
 
 def range_cells(fit: Fit, frame: pd.DataFrame, name: str) -> list[Cell]:
-    """Return a parameter's ranges, which sort by their low end and then their high end."""
+    """Return a motive's ranges, which sort by their low end and then their high end."""
     ends = zip(frame[f"{name}_low"], frame[f"{name}_high"], strict=True)
     rows = zip(range_texts(fit, frame, name), undetermined(fit, frame, name), ends, strict=True)
     return [

@@ -18,10 +18,10 @@ from stratnet.report.blocks import (
     Text,
     cells,
     picture,
+    variants_used,
     what_was_read,
 )
 from stratnet.report.plot.changes import MOST_DRAWN
-from stratnet.report.stability_page import variants_used
 
 if TYPE_CHECKING:
     from stratnet.formation.dynamics import Formation

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from stratnet.formation.phases import ALPHA, BETA, CONCEPTS, Phases, condition
 from stratnet.report import plot
 from stratnet.report.blocks import PAPER, Facts, Findings, Page, Table, Text, cells, picture
+from stratnet.report.ranges import range_text
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -37,13 +37,6 @@ def figures(found: Phases) -> dict[str, tuple[str, Callable[[], Figure]]]:
             lambda: plot.phases(found),
         ),
     }
-
-
-def span(low: float, high: float) -> str:
-    """Write the range of one ratio."""
-    if math.isinf(high):
-        return "any" if math.isinf(low) else f"at least {low:.3g}"
-    return f"at most {high:.3g}" if math.isinf(low) else f"{low:.3g} to {high:.3g}"
 
 
 def page(found: Phases) -> Page:
@@ -84,7 +77,7 @@ def _overlaps(found: Phases) -> Table:
     columns = {
         "Motifs": cells(frame["motifs"]),
         "Stability": cells(frame["stability"].map(CONCEPTS)),
-        f"Influence, {ALPHA}": cells(map(span, frame["alpha_low"], frame["alpha_high"])),
-        f"Closure, {BETA}": cells(map(span, frame["beta_low"], frame["beta_high"])),
+        f"Influence, {ALPHA}": cells(map(range_text, frame["alpha_low"], frame["alpha_high"])),
+        f"Closure, {BETA}": cells(map(range_text, frame["beta_low"], frame["beta_high"])),
     }
     return Table("overlaps", columns)

@@ -21,8 +21,10 @@ from stratnet.report.blocks import (
     Page,
     Table,
     Text,
+    cap_used,
     cells,
     picture,
+    subtitle,
     what_was_read,
 )
 from stratnet.report.fit_page import MOST_ACTORS, MOTIVE_TERMS
@@ -65,8 +67,7 @@ def page(population: Population) -> Page:
         }
     sections["What was read"] = what_was_read(net)
     sections["Method"] = [Text(method(population)), Text(PAPER, "aside")]
-    size = f"{len(net):,} actors and {net.ties.nnz:,} ties"
-    return Page("Motives in the population", f"{net.origin.name} · {size}", sections)
+    return Page("Motives in the population", subtitle(net), sections)
 
 
 def _glossary(population: Population) -> dict[str, str]:
@@ -216,10 +217,7 @@ def method(population: Population) -> str:
     ]
     if settings.kinds:
         sentences.append(f"Each kind of actor in “{settings.kinds}” had means of its own.")
-    if isinstance(cap := settings.max_ties, str):
-        sentences.append(f"Each actor's number of ties was capped by the column “{cap}”.")
-    elif cap is not None:
-        sentences.append(f"Each actor's number of ties was capped at {cap}.")
+    sentences += cap_used(settings.max_ties)
     if not settings.same:
         sentences.append("No shared group was allowed for, so one could pass for closure.")
     return " ".join(sentences)

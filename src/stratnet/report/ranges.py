@@ -1,4 +1,4 @@
-"""A parameter's range, in words, and whether it says anything at all."""
+"""A motive's range, in words, and whether it says anything at all."""
 
 from __future__ import annotations
 
@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 
 from stratnet.core.arrays import Bools
+from stratnet.formation.terms import MOTIVES
 
 if TYPE_CHECKING:
     from stratnet.inference.fit import Fit
 
-PARAMETERS = ("reciprocity", "cycles", "closure")
 TOLERANCE = 1e-6
 """Ends of ranges that differ by less than this are the same."""
 
@@ -42,18 +42,18 @@ def range_text(low: float, high: float) -> str:
     return number(low) if number(low) == number(high) else f"{number(low)} to {number(high)}"
 
 
-def undetermined(fit: Fit, frame: pd.DataFrame, parameter: str) -> Bools:
-    """Mark the rows of a fit's frame in which a parameter's range is its whole domain."""
-    floor, ceiling = fit.settings.bounds[PARAMETERS.index(parameter)]
-    low, high = frame[f"{parameter}_low"], frame[f"{parameter}_high"]
+def undetermined(fit: Fit, frame: pd.DataFrame, motive: str) -> Bools:
+    """Mark the rows of a fit's frame in which a motive's range is its whole domain."""
+    floor, ceiling = fit.settings.bounds[MOTIVES.index(motive)]
+    low, high = frame[f"{motive}_low"], frame[f"{motive}_high"]
     whole = (low <= floor + TOLERANCE) & (high >= ceiling - TOLERANCE) & (floor < ceiling)
     return np.asarray(whole, dtype=bool)
 
 
-def range_texts(fit: Fit, frame: pd.DataFrame, parameter: str) -> list[str]:
-    """Return a parameter's range in words for each row of a fit's frame."""
-    low, high = frame[f"{parameter}_low"], frame[f"{parameter}_high"]
+def range_texts(fit: Fit, frame: pd.DataFrame, motive: str) -> list[str]:
+    """Return a motive's range in words for each row of a fit's frame."""
+    low, high = frame[f"{motive}_low"], frame[f"{motive}_high"]
     return [
         "not determined" if whole else range_text(a, b)
-        for a, b, whole in zip(low, high, undetermined(fit, frame, parameter), strict=True)
+        for a, b, whole in zip(low, high, undetermined(fit, frame, motive), strict=True)
     ]

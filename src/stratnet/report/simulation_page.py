@@ -49,12 +49,12 @@ def page(run: Simulation) -> Page:
     ) -> list[Block]:
         return [picture(lambda: draw(run), caption)] if when else []
 
-    size, measures, real = len(run.agents), run.metrics(), run.network
+    size, metrics, real = len(run.agents), run.metrics(), run.network
     few = " Dots are an even sample of the agents." * (size > MOST_MARKS)
     banded = real is None and run.settings.trust == "similarity"
     band = " Similarity trust is one band, from the worst performer to the best." * banded
     settings = {name: str(value) for name, value in run.settings.model_dump().items()}
-    values = [("no", "yes")[v] if isinstance(v, bool) else round(v, 6) for v in measures.values()]
+    values = [("no", "yes")[v] if isinstance(v, bool) else round(v, 6) for v in metrics.values()]
     sections: dict[str, list[Block]] = {
         "Summary": [Findings(run.findings()), *[_SIMULATED] * (real is not None)],
         "Strategies": [
@@ -75,14 +75,14 @@ def page(run: Simulation) -> Page:
         "Learning": shown(
             plot.ndcg,
             "How well agents rank the strategies. Only the gain over a random ranking is learning.",
-            not np.isnan(measures["ndcg"]),
+            not np.isnan(metrics["ndcg"]),
         ),
         "Clusters": shown(plot.clusters, f"Agents mapped by skill, performance and evidence.{few}"),
         "Trust": [
             *shown(plot.trust, f"The last trust graph.{band}", size <= MOST_DRAWN),
             *shown(plot.mixing, "Trust on the diagonal joins agents of like performance."),
         ],
-        "Measures": [Table("measures", {"Measure": cells(measures), "Value": cells(values)})],
+        "Metrics": [Table("metrics", {"Metric": cells(metrics), "Value": cells(values)})],
         "The peer network": [] if real is None else what_was_read(real),
         "Method": [Text(_METHOD), Facts(settings), Text(_SOURCE, "aside")],
     }

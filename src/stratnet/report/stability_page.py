@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from stratnet.report import plot
 from stratnet.report.blocks import (
+    MOST_ROWS,
     PAPER,
     PERSON_NOTICE,
     Block,
@@ -19,6 +19,8 @@ from stratnet.report.blocks import (
     Text,
     cells,
     picture,
+    subtitle,
+    variants_used,
     what_was_read,
 )
 from stratnet.report.fit_tables import deviations_table
@@ -28,7 +30,6 @@ from stratnet.report.ranges import number
 if TYPE_CHECKING:
     from stratnet.formation.verdict import Stability
 
-MOST_ROWS = 300
 
 _VERDICTS = {
     True: Cell("yes", tone="holds"),
@@ -61,18 +62,7 @@ def page(verdict: Stability) -> Page:
             Text(PAPER, "aside"),
         ],
     }
-    size = f"{len(net):,} actors and {net.ties.nnz:,} ties"
-    return Page("Is the network stable?", f"{net.origin.name} · {size}", sections)
-
-
-def variants_used(variants: Mapping[str, object]) -> list[Block]:
-    """Say how the payoff differed from the paper's, if it did."""
-    used = [
-        "a bonus for each pair" if name == "pair_bonus" else f"{name} = {value}"
-        for name, value in variants.items()
-        if value is not None
-    ]
-    return [Text(f"The payoff had these variants: {', '.join(used)}.")] if used else []
+    return Page("Is the network stable?", subtitle(net), sections)
 
 
 def _verdicts(verdict: Stability) -> Table:

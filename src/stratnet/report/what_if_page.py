@@ -8,6 +8,7 @@ import pandas as pd
 
 from stratnet.report import plot
 from stratnet.report.blocks import (
+    MOST_ROWS,
     PAPER,
     PERSON_NOTICE,
     Block,
@@ -19,11 +20,12 @@ from stratnet.report.blocks import (
     Text,
     cells,
     picture,
+    subtitle,
+    variants_used,
     what_was_read,
 )
 from stratnet.report.formation_page import DYNAMICS, run_sections
 from stratnet.report.plot.changes import MOST_ARROWS, MOST_DRAWN
-from stratnet.report.stability_page import MOST_ROWS, variants_used
 from stratnet.scenarios.findings import change_text
 
 if TYPE_CHECKING:
@@ -63,9 +65,8 @@ def page(result: WhatIf) -> Page:
             Text(PAPER, "aside"),
         ],
     }
-    size = f"{len(net):,} actors and {net.ties.nnz:,} ties"
     title = f"The network {change_text(result.settings)}"
-    return Page(title, f"{net.origin.name} · {size}", sections)
+    return Page(title, subtitle(net), sections)
 
 
 def _network(result: WhatIf) -> list[Block]:

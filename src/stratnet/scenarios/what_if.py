@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
-from numbers import Integral
 from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
 from stratnet.core.arrays import Bools, Floats, Ints
+from stratnet.core.checks import whole
 from stratnet.core.errors import InputError
 from stratnet.core.parallel import Progress
 from stratnet.core.seeds import generator
@@ -96,10 +96,7 @@ def _check(settings: Settings) -> None:
     for name, value in (("cost", settings.cost), ("bound", settings.bound)):
         if not 1e-3 <= value <= 1e3:
             raise InputError(f"{name} must be a number from 0.001 to 1,000, not {value:g}.")
-    if not isinstance(settings.draws, Integral) or not 1 <= settings.draws <= _MOST_DRAWS:
-        raise InputError(
-            f"draws must be a whole number from 1 to {_MOST_DRAWS:,}, not {settings.draws}."
-        )
+    whole("draws", settings.draws, 1, _MOST_DRAWS)
     if not settings.remove and settings.cost == 1:
         raise InputError(
             "Nothing would change. Name an actor with --remove, or give a --cost other than 1 "
@@ -177,8 +174,8 @@ def _repriced(variants: dict[str, Any], cost: float) -> dict[str, Any]:
 def _dearer(preferences: Preferences, cost: float) -> Preferences:
     given: dict[str, Any] = dict(preferences.given)
     if "gamma" in given:
-        return Preferences(**given | {"gamma": given["gamma"] * cost})
-    return Preferences.from_motives(**{name: value / cost for name, value in given.items()})
+        return Preferences.of(given | {"gamma": given["gamma"] * cost})
+    return Preferences.of({name: value / cost for name, value in given.items()})
 
 
 def _gather(
@@ -227,11 +224,11 @@ def _changes(ends: dict[str, Ints], gone: Bools) -> pd.DataFrame:
     return pd.DataFrame({**columns, "robust": robust}, pairs, dtype=np.int64)
 
 
-def _pairs(whole: Network, part: Network) -> Ints:
-    """Return each tie of ``part`` as ``sender * N + receiver``, in the rows of ``whole``."""
-    rows = whole.labels.get_indexer(part.labels).astype(np.int64)
+def _pairs(full: Network, part: Network) -> Ints:
+    """Return each tie of ``part`` as ``sender * N + receiver``, in the rows of ``full``."""
+    rows = full.labels.get_indexer(part.labels).astype(np.int64)
     i, j = part.ties.nonzero()
-    return np.asarray(rows[i] * len(whole) + rows[j])
+    return np.asarray(rows[i] * len(full) + rows[j])
 
 
 def _among(pairs: Ints, gone: Bools) -> Ints:

@@ -31,8 +31,8 @@ def run(options: Options) -> Study:
     fit = motives.estimate(network, options.seed)
     frame = fit.to_frame()
     claims = [
-        motives.claim_about(f"{actor} {text}", fit, actor, parameter, region)
-        for text, actors, parameter, region in _CLAIMS
+        motives.claim_about(f"{actor} {text}", fit, actor, motive, region)
+        for text, actors, motive, region in _CLAIMS
         for actor in actors
     ]
     table = Listing(

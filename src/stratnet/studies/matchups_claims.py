@@ -12,8 +12,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.special import betaincinv, stdtrit
+from scipy.special import betaincinv
 
+from stratnet.core.intervals import margin
 from stratnet.report.ranges import number
 from stratnet.studies.study import Claim, verdict
 
@@ -181,19 +182,14 @@ def estimate(first: pd.Series[Any], less: pd.Series[Any] | None = None) -> tuple
     That of a share is Clopper and Pearson's, which keeps its width when all runs agree.
     """
     samples = [first] if less is None else [first, less]
-    sizes = np.array([len(sample) for sample in samples])
-    if sizes.min() < 2:
+    if min(map(len, samples)) < 2:
         return nan, nan, nan
     mean = float(first.mean() - (0 if less is None else less.mean()))
     if first.dtype == bool and less is None:
         yes, no = int(first.sum()), int((~first).sum())
         low = float(betaincinv(yes, no + 1, 0.025)) if yes else 0.0
         return mean, low, float(betaincinv(yes + 1, no, 0.975)) if no else 1.0
-    errors = np.array([sample.var() for sample in samples]) / sizes
-    if not errors.any():
-        return mean, mean, mean
-    freedom = errors.sum() ** 2 / (errors**2 / (sizes - 1)).sum()
-    reach = float(stdtrit(freedom, 0.975) * np.sqrt(errors.sum()))
+    reach = margin(*samples)
     return mean, mean - reach, mean + reach
 
 

@@ -46,8 +46,8 @@ def run(options: Options) -> Study:
         source=PAPER,
         method=motives.METHOD,
         claims=[
-            motives.claim_about(text, fits[layer], "Medici", parameter, region)
-            for text, layer, parameter, region in _CLAIMS
+            motives.claim_about(text, fits[layer], "Medici", motive, region)
+            for text, layer, motive, region in _CLAIMS
         ],
         remarks=[motives.chance_remark(frame), motives.NO_NUMBERS],
         figures=[figure],

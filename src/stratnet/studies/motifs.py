@@ -15,7 +15,8 @@ from stratnet.formation.motifs import NAMES
 from stratnet.formation.phases import ALPHA, BETA, CONCEPTS, Phases, condition
 from stratnet.formation.regions import Region, windows
 from stratnet.report.blocks import PAPER
-from stratnet.report.phases_page import figures, span
+from stratnet.report.phases_page import figures
+from stratnet.report.ranges import range_text
 from stratnet.studies.study import Claim, Drawing, Listing, Options, Study, verdict
 
 SIZE, DELTA = 50, 0.5
@@ -101,7 +102,7 @@ def _claim(text: str, source: str, measured: str, holds: object) -> Claim:
 
 def _limits(region: Region) -> str:
     box = region.extent()
-    return f"{ALPHA} {span(*box[:2])}, {BETA} {span(*box[2:])}" if region else "nowhere"
+    return f"{ALPHA} {range_text(*box[:2])}, {BETA} {range_text(*box[2:])}" if region else "nowhere"
 
 
 def _pair(found: Phases, *motifs: str) -> tuple[Region, Region]:
@@ -183,7 +184,7 @@ def _star(found: Phases) -> list[Claim]:
         _claim(
             "The star needs influence, and only Nash stability also limits it",
             f"{ALPHA} has a lower bound in both regions, and an upper bound for Nash alone",
-            f"Nash: {span(*star[:2])}; pairwise-Nash: {span(*pairwise.extent()[:2])}",
+            f"Nash: {range_text(*star[:2])}; pairwise-Nash: {range_text(*pairwise.extent()[:2])}",
             min(star.left, pairwise.extent().left) > 0
             and star.right < math.inf == pairwise.extent().right,
         ),
@@ -196,7 +197,8 @@ def _star(found: Phases) -> list[Claim]:
         Claim(
             "A stable star shows costlier ties than a stable bipartite network",
             f"no figure (read as: its Nash range of {ALPHA} is lower)",
-            f"{span(*star[:2])} for the star, and {span(*both[:2])} for the bipartite network",
+            f"{range_text(*star[:2])} for the star, and {range_text(*both[:2])} for the "
+            "bipartite network",
             verdict(all(dearer), possible=any(dearer)),
         ),
     ]

@@ -8,9 +8,10 @@ from dataclasses import dataclass
 import pandas as pd
 
 import stratnet as sn
+from stratnet.formation.terms import MOTIVES
 from stratnet.report.blocks import cells
 from stratnet.report.fit_tables import corrected_cells, range_cells
-from stratnet.report.ranges import PARAMETERS, TOLERANCE, number, range_texts
+from stratnet.report.ranges import TOLERANCE, number, range_texts
 from stratnet.studies.study import Claim, Verdict, verdict
 
 METHOD = (
@@ -54,24 +55,24 @@ def estimate(network: sn.Network, seed: int, actors: list[str] | None = None) ->
     return sn.infer(network, deviations="all", correct=True, actors=actors, seed=seed)
 
 
-def claim_about(text: str, fit: sn.Fit, actor: str, parameter: str, region: Region) -> Claim:
-    """Check that one of an actor's parameters lies in a region."""
+def claim_about(text: str, fit: sn.Fit, actor: str, motive: str, region: Region) -> Claim:
+    """Check that one of an actor's motives lies in a region."""
     row = fit.to_frame().loc[[actor]]
-    low, high, corrected = (row[f"{parameter}_{x}"].iloc[0] for x in ("low", "high", "corrected"))
-    measured = f"{parameter} {range_texts(fit, row, parameter)[0]}"
+    low, high, corrected = (row[f"{motive}_{x}"].iloc[0] for x in ("low", "high", "corrected"))
+    measured = f"{motive} {range_texts(fit, row, motive)[0]}"
     outcome = region.judge(low, high)
     if outcome == "does not hold" and region.judge(corrected, corrected) == "holds":
         measured += f"; only the paper's correction makes it {number(corrected)}"
-    return Claim(text, f"{parameter} {region.words}", measured, outcome)
+    return Claim(text, f"{motive} {region.words}", measured, outcome)
 
 
 def estimates(fit: sn.Fit) -> pd.DataFrame:
     """Return a fit's ranges and corrected estimates as cells for a page."""
     frame = fit.to_frame()
     columns = {"Actor": cells(frame.index), "Loss": cells(frame["loss"])}
-    for name in PARAMETERS:
+    for name in MOTIVES:
         columns[name.capitalize()] = range_cells(fit, frame, name)
-    for name in PARAMETERS:
+    for name in MOTIVES:
         columns[f"Corrected {name}"] = corrected_cells(frame, name)
     return pd.DataFrame(columns)
 

@@ -10,12 +10,11 @@ from pydantic import Field
 
 from stratnet.core.errors import InputError
 from stratnet.core.settings import Checked
+from stratnet.formation.preferences import WEIGHTS, Preferences
 from stratnet.formation.terms import MOTIVES
 from stratnet.metagame.settings import Settings
 
 Measures: TypeAlias = dict[str, Any]
-
-_WEIGHTS = ("alpha", "beta", "gamma", "delta")
 
 
 def _number(default: Any = None, **limits: Any) -> Any:
@@ -85,25 +84,22 @@ def _run_metagame(settings: Mapping[str, Any], data: Mapping[str, Any], seed: in
 
 def _check_formation(settings: Mapping[str, Any], data: Mapping[str, Any]) -> dict[str, Any]:
     found = FormationSettings.of(**settings).model_dump(exclude_defaults=True)
-    weights, motives = found.keys() & _WEIGHTS, found.keys() & MOTIVES
-    if bool(weights) == bool(motives) or (weights and not weights >= {"alpha", "beta"}):
-        raise InputError(
-            "Give alpha and beta (and perhaps gamma and delta), or any of reciprocity, cycles and "
-            "closure, but not both kinds."
-        )
+    _preferences(found)
     if ("actors" in found) == ("network" in data):
         raise InputError("Give either actors, a number, or network, a file to start from.")
     return found
 
 
+def _preferences(settings: Mapping[str, Any]) -> Preferences:
+    return Preferences.of({name: settings[name] for name in WEIGHTS + MOTIVES if name in settings})
+
+
 def _run_formation(settings: Mapping[str, Any], data: Mapping[str, Any], seed: int) -> Measures:
     from stratnet.formation.dynamics import form
-    from stratnet.formation.preferences import Preferences
 
-    own = dict(settings) | ({"start": data["network"]} if data else {})
-    wants = {name: own.pop(name) for name in (*_WEIGHTS, *MOTIVES) if name in own}
-    preferences = Preferences(**wants) if "alpha" in wants else Preferences.from_motives(**wants)
-    run = form(preferences=preferences, seed=seed, **own)
+    own = {name: value for name, value in settings.items() if name not in WEIGHTS + MOTIVES}
+    own |= {"start": data["network"]} if data else {}
+    run = form(preferences=_preferences(settings), seed=seed, **own)
     last, size = run.history.iloc[-1], len(run.network)
     ties = (run.network.ties > 0).astype(float)
     paths = ties @ ties

@@ -5,11 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 import pandas as pd
-from scipy.special import stdtrit
 
 from stratnet.core.errors import InputError
+from stratnet.core.intervals import margin
 from stratnet.core.output import PathLike
 from stratnet.core.prose import some
 from stratnet.sweep.result import Sweep
@@ -44,11 +43,7 @@ class PatchEffect:
         names = [name for name in sweep.metrics if name in _OVERALL or name.startswith("share_")]
         runs = sweep.to_frame()
         arms = [runs.loc[(runs.patch != "none") == patched, names] for patched in (False, True)]
-        errors = [arm.var() / arm.count() + 1e-30 for arm in arms]
-        freedom = (errors[0] + errors[1]) ** 2 / sum(
-            e**2 / (a.count() - 1) for e, a in zip(errors, arms, strict=True)
-        )
-        reach = stdtrit(freedom.to_numpy(float), 0.975) * np.sqrt(errors[0] + errors[1])
+        reach = [margin(*(arm[name].dropna() for arm in arms)) for name in names]
         change = arms[1].mean() - arms[0].mean()
         columns = {
             "without": arms[0].mean(),

@@ -136,7 +136,7 @@ def _network(value: Any) -> tuple[Any, str]:
 
 def _game(value: Any) -> tuple[Any, str]:
     from stratnet.metagame.matchups import checked
-    from stratnet.metagame.real import read_matchups
+    from stratnet.metagame.real.reading import read_matchups
 
     table = checked(read_matchups(value) if isinstance(value, str | Path) else value)
     return table, _digest(table.round(9))

@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtrit
 
+from stratnet.core.intervals import student
 from stratnet.core.output import csv_text
 from stratnet.sweep.result import shown
 from stratnet.sweep.spec import Plan
@@ -81,7 +81,7 @@ def _intervals(moments: Any, metrics: list[str]) -> pd.DataFrame:
     with np.errstate(invalid="ignore", divide="ignore"):
         mean = total / number
         variance = (squares - total * mean).clip(0) / (number - 1)
-        reach = stdtrit(number - 1, 0.975) * np.sqrt(variance / number)
+        reach = student(number - 1) * np.sqrt(variance / number)
     return pd.DataFrame(
         {
             f"{name}{end}": mean[:, j] + side * reach[:, j] if side else mean[:, j]

@@ -7,6 +7,7 @@ import numpy as np
 from stratnet.core.arrays import Floats, Indices, Ints
 from stratnet.core.kernels import bare_subkernel, subkernel
 from stratnet.formation.board import Board, find
+from stratnet.formation.terms import Neighbourhood
 from stratnet.inference.chance.strata import Deck, Strata, Table
 
 SEARCH_STEPS = 8
@@ -94,7 +95,7 @@ def expected_triads(
 
 @subkernel
 def linear_moments(
-    table: Table, deck: Deck, moments: Floats, near: Indices, slopes: Floats, term: int
+    table: Table, deck: Deck, moments: Floats, near: Indices, around: Neighbourhood, term: int
 ) -> tuple[float, float, float, bool]:
     r"""Describe :math:`\sum_k b_k X_k` for the slopes :math:`b` of one term.
 
@@ -104,7 +105,7 @@ def linear_moments(
     key, pile = table.key, table.pile
     seen = np.zeros((len(deck.keys), 5), np.float64)
     for k in near:
-        b, s = slopes[k, term], pile[key[k]]
+        b, s = around.slopes[around.row[k], term], pile[key[k]]
         if b > 0 and s >= 0:
             seen[s, _LOW] = min(seen[s, _LOW], b) if seen[s, _COUNT] else b
             seen[s, _HIGH] = max(seen[s, _HIGH], b)

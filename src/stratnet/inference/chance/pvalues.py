@@ -64,13 +64,13 @@ def _tail(made: int, reached: int, planned: int, bound: float) -> float:
 
 @bare_subkernel
 def _observed(
-    board: Board, i: int, contacts: Indices, held: Floats, slopes: Floats, term: int
+    board: Board, i: int, contacts: Indices, held: Floats, around: Neighbourhood, term: int
 ) -> float:
     """Return the statistic of the real row."""
     total = 0.0
     for c, k in enumerate(contacts):
         held[k] = board.out_w[board.out_ptr[i] + c]
-        total += held[k] * slopes[k, term]
+        total += held[k] * around.slopes[around.row[k], term]
     if term == CLOSURE:
         total = among(board.in_ptr, board.in_idx, board.in_w, contacts, held)
     for k in contacts:
@@ -91,7 +91,7 @@ def assess(
 ) -> Floats:
     """Return a row for each actor: three p-values, ``TRIADS``, ``EXPECTED`` and ``UNFINISHED``."""
     out = np.zeros((len(actors), UNFINISHED + 1), np.float64)
-    slopes, least = around.slopes, strata.weakest * strata.weakest * strata.weakest
+    least = strata.weakest * strata.weakest * strata.weakest
     for row, i in enumerate(actors):
         contacts = board.out_idx[board.out_ptr[i] : board.out_ptr[i + 1]]
         fans = board.in_idx[board.in_ptr[i] : board.in_ptr[i + 1]]
@@ -99,7 +99,7 @@ def assess(
         for term in range(first_term, CLOSURE + 1):
             deck = lay_out(board, strata, table, i, term != RECIPROCITY)
             moments, ways = pile_moments(deck), log_arrangements(deck)
-            observed = _observed(board, i, contacts, table.held, slopes, term)
+            observed = _observed(board, i, contacts, table.held, around, term)
             if ways == 0:
                 mean, bound, varies = observed, 1.0, False
             elif term == CLOSURE:
@@ -107,9 +107,10 @@ def assess(
                 bound, varies = mean / observed if observed > mean else 1.0, mean > 0
             else:
                 reach = fans if term == RECIPROCITY else near
-                mean, power, top, varies = linear_moments(table, deck, moments, reach, slopes, term)
+                mean, power, top, varies = linear_moments(table, deck, moments, reach, around, term)
                 bound = linear_bound(observed, mean, power, top)
-            question = Question(slopes, term, observed, mean, 1e-9 * max(observed, mean))
+            slack = 1e-9 * max(observed, mean)
+            question = Question(around.slopes, around.row, term, observed, mean, slack)
             steps, unfinished = shuffle_steps(strata, deck, term), False
             if not varies:
                 value = np.nan
@@ -128,7 +129,7 @@ def assess(
                     board, strata, table, deck, question, planned, most, state
                 )
                 value, unfinished = min(1.0, 2 * _tail(made, reached, planned, bound)), not reached
-                if term == CLOSURE and not varies and abs(observed - mean) <= question.slack:
+                if term == CLOSURE and not varies and abs(observed - mean) <= slack:
                     value = np.nan if made else 1.0
             out[row, term] = value
             out[row, TRIADS], out[row, EXPECTED] = observed, mean

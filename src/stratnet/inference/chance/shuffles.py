@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stratnet.core.arrays import Floats, Ints
+from stratnet.core.arrays import Floats, Indices, Ints
 from stratnet.core.kernels import bare_subkernel, subkernel
 from stratnet.core.seeds import mix
 from stratnet.formation.board import Board
@@ -21,6 +21,7 @@ class Question(NamedTuple):
     """One statistic of one actor."""
 
     slopes: Floats
+    row: Indices
     term: int
     observed: float
     mean: float
@@ -85,7 +86,7 @@ def _seats(strata: Strata, table: Table, deck: Deck) -> tuple[Ints, Ints]:
 def exact_p(board: Board, strata: Strata, table: Table, deck: Deck, question: Question) -> float:
     """Return twice the smaller tail over every arrangement, or NaN if all give the same value."""
     out_ptr, out_idx, out_w, in_ptr, in_idx, in_w = board[:6]
-    slopes, term, observed, _, slack = question
+    slopes, row, term, observed, _, slack = question
     targets, span = _seats(strata, table, deck)
     cards, held = deck.cards, table.held
     seat, partial = np.empty(len(cards), np.int64), np.empty(len(cards), np.float64)
@@ -108,7 +109,7 @@ def exact_p(board: Board, strata: Strata, table: Table, deck: Deck, question: Qu
             for p in range(in_ptr[k], in_ptr[k + 1]):
                 slope += in_w[p] * held[in_idx[p]]
         else:
-            slope = slopes[k, term]
+            slope = slopes[row[k], term]
         value = partial[c] + cards[c] * slope
         if c + 1 < len(cards):
             held[k] = cards[c]
@@ -137,7 +138,7 @@ def sample(
     Stop at ``planned`` shuffles or, if none has reached it by then, at the first that does, up to
     ``most``. Return the shuffles made, how many reached it, and whether any differed from it.
     """
-    slopes, term, observed, mean, slack = question
+    slopes, row, term, observed, mean, slack = question
     sign = 1.0 if observed > mean else -1.0
     cards, card_ptr, keys, size, guests, guest_ptr, _ = deck
     key, held, members, member_ptr = table.key, table.held, strata.members, strata.member_ptr
@@ -167,7 +168,7 @@ def sample(
             value = among(board.in_ptr, board.in_idx, board.in_w, chosen, held)
         else:
             for c in range(len(cards)):
-                value += cards[c] * slopes[chosen[c], term]
+                value += cards[c] * slopes[row[chosen[c]], term]
         made += 1
         reached += sign * (value - observed) >= -slack
         varies |= abs(value - observed) > slack

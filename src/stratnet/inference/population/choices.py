@@ -11,7 +11,7 @@ import numpy as np
 from stratnet.core.arrays import Floats, Indices, Ints
 from stratnet.core.kernels import kernel, subkernel
 from stratnet.core.parallel import Progress, in_batches
-from stratnet.core.rows import grown, merge
+from stratnet.core.rows import distinct, grown
 from stratnet.formation.board import Board, may_choose
 from stratnet.formation.terms import (
     CLOSURE,
@@ -52,11 +52,6 @@ def choices_of(
     return Choices(np.concatenate([rows for rows, _ in parts]), lengths.cumsum())
 
 
-def distinct(rows: Floats) -> Floats:
-    """Return the rows merged across senders."""
-    return _distinct(np.array(rows, order="C"))
-
-
 def score_spread(board: Board, covariates: Covariates, terms: Ints, coefficients: Floats) -> Floats:
     """Return the variance of the score, allowing any dependence between pairs that share an actor.
 
@@ -74,18 +69,13 @@ def score_spread(board: Board, covariates: Covariates, terms: Ints, coefficients
 
 
 @kernel
-def _distinct(rows: Floats) -> Floats:
-    return rows[: merge(rows, len(rows), rows.shape[1] - 1, True)[len(rows)]]
-
-
-@kernel
 def _merged_rows(
     board: Board, covariates: Covariates, terms: Ints, actors: Ints, around: Neighbourhood
 ) -> tuple[Floats, Ints]:
     table, lengths, made = np.empty((64, len(terms) + 2)), np.zeros(len(actors), np.int64), 0
     together = np.zeros(len(board.cap))
     for at, i in enumerate(actors):
-        rows = _distinct(_pairs(board, covariates, terms, i, around, together)[0])
+        rows = distinct(_pairs(board, covariates, terms, i, around, together)[0])
         table, lengths[at] = grown(table, made + len(rows)), len(rows)
         for r in range(len(rows)):
             for c in range(rows.shape[1]):
@@ -136,12 +126,8 @@ def _pairs(
     together: Floats,
 ) -> tuple[Floats, Indices]:
     """Return ``i``'s rows and their targets, which are -1 for the counted ones."""
-    codes, level, values, listed = (
-        covariates.codes,
-        covariates.level,
-        covariates.values,
-        covariates.listed,
-    )
+    codes, listed = covariates.codes, covariates.listed
+    level, values = covariates.level, covariates.values
     near, slopes, mark = survey(board, i, around), around.slopes, around.mark
     by_others = near[:0]
     for term in terms:
@@ -160,19 +146,15 @@ def _pairs(
 
     def put(made: int, k: int, h: int, pattern: int, entry: int, pairs: int) -> int:
         """Add a row. ``i``'s own slopes are 0, so it stands in for a distant target."""
-        held, back = slopes[k, STRENGTH], slopes[k, RECIPROCITY]
+        r = around.row[k]
+        held, back = slopes[r, STRENGTH], slopes[r, RECIPROCITY]
         if not pairs or (full and not held):
             return made
-        value[RECIPROCITY], value[CYCLES], value[CLOSURE] = (
-            back,
-            slopes[k, CYCLES],
-            slopes[k, CLOSURE],
-        )
+        for term in range(3):
+            value[term] = slopes[r, term]
         value[_QUADRATIC], value[_MUTUAL] = -2 * (ties - held) - 1, back
-        value[_TTRIPLE], value[_CTRIPLE] = (
-            slopes[k, CLOSURE] + together[k],
-            slopes[k, CYCLES] - back * fans,
-        )
+        value[_TTRIPLE] = slopes[r, CLOSURE] + together[k]
+        value[_CTRIPLE] = slopes[r, CYCLES] - back * fans
         for c in range(sames):
             value[_COVARIATES + c] = pattern >> c & 1
         for c in range(values.shape[1]):
@@ -182,11 +164,8 @@ def _pairs(
             value[len(value) - listed.shape[1] + c] = covariates.base[i, c] + added
         for c in range(len(terms)):
             rows[made, c] = value[terms[c]]
-        rows[made, len(terms)], rows[made, len(terms) + 1], targets[made] = (
-            held,
-            pairs,
-            k if k != i else -1,
-        )
+        rows[made, len(terms)], rows[made, len(terms) + 1] = held, pairs
+        targets[made] = k if k != i else -1
         return made + 1
 
     made, together[i] = 0, 0.0

@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
-from scipy.special import stdtrit
 
 from stratnet.core.arrays import Floats, Ints
+from stratnet.core.checks import whole
 from stratnet.core.errors import InputError, LimitError
+from stratnet.core.intervals import student
 from stratnet.core.parallel import in_batches
 from stratnet.core.prose import count, some
 from stratnet.core.seeds import generator
-from stratnet.formation.synthetic import whole
 from stratnet.network.network import Network
 
 if TYPE_CHECKING:
@@ -107,7 +107,7 @@ def goodness_of_fit(population: Population, *, draws: int | None = None, seed: i
 
 def _compared(observed: Floats, drawn: Floats) -> pd.DataFrame:
     n, mean = len(drawn), drawn.mean(axis=0)
-    margin = stdtrit(n - 1, (1 + LEVEL) / 2) * np.sqrt(1 + 1 / n) * drawn.std(axis=0, ddof=1)
+    margin = student(n - 1, LEVEL) * np.sqrt(1 + 1 / n) * drawn.std(axis=0, ddof=1)
     # Erratic draws must not excuse a value that is nowhere near any of them.
     low = np.maximum(mean - margin, drawn.min(axis=0) / 2)
     high = np.minimum(mean + margin, drawn.max(axis=0) * 2)

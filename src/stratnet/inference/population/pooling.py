@@ -8,6 +8,7 @@ maximise the marginal likelihood of the near pairs.
 """
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from scipy.special import expit
@@ -84,33 +85,22 @@ def pool(
             np.full(m, 0.7),
         ]
     )
-    centre, grid, modes = (
-        parameters.copy(),
-        quadrature([_NODES[name] for name in motives]),
-        np.zeros((size, m)),
-    )
+    centre, modes = parameters.copy(), np.zeros((size, m))
+    grid = quadrature([_NODES[name] for name in motives])
     scores, slopes = np.zeros((size, total)), np.empty((size, m, p + 2 * m))
+
+    def work(shared: Floats, mean: Floats, spread: Floats, place: Ints, part: Ints) -> Floats:
+        scores[np.ix_(part, place)], slopes[part], found = integrate(
+            near, ptr, part, shared, mean, spread, grid, modes
+        )
+        return found
 
     for number in range(_MOST_STEPS):
         information, spread = np.zeros((total, total)), np.exp(parameters[-m:])
         for kind, place in enumerate(places):
-            shared, mean = parameters[:p], parameters[place[p:-m]]
-
-            def work(
-                part: Ints,
-                shared: Floats = shared,
-                mean: Floats = mean,
-                spread: Floats = spread,
-                place: Ints = place,
-            ) -> Floats:
-                scores[np.ix_(part, place)], slopes[part], found = integrate(
-                    near, ptr, part, shared, mean, spread, grid, modes
-                )
-                return found
-
-            information[np.ix_(place, place)] += sum(
-                in_batches(work, np.flatnonzero(kinds == kind), stage="Pooling")
-            )
+            each = partial(work, parameters[:p], parameters[place[p:-m]], spread, place)
+            parts = in_batches(each, np.flatnonzero(kinds == kind), stage="Pooling")
+            information[np.ix_(place, place)] += sum(parts)
         prior_score, prior = _prior(parameters, centre, reach, unit)
         jacobian = _definite(information + np.diag(prior), reach)
         jacobian[:p] *= share
@@ -121,14 +111,12 @@ def pool(
         step = inverse @ (scores.sum(axis=0) + prior_score)
         prior[:p] *= share**2
         covariance = inverse @ (scores.T @ scores * size / (size - 1) + np.diag(prior)) @ inverse.T
-        converged = bool(
-            (abs(step) < np.maximum(0.05 * np.sqrt(covariance.diagonal()), 1e-3 * reach)).all()
-        )
+        small = np.maximum(0.05 * np.sqrt(covariance.diagonal()), 1e-3 * reach)
+        converged = bool((abs(step) < small).all())
         if converged:
             break
-        parameters = parameters + step / max(1, abs(step / reach).max()) * (
-            1 if number < 15 else 0.5
-        )
+        damping = 1 if number < 15 else 0.5
+        parameters = parameters + step / max(1, abs(step / reach).max()) * damping
         if progress:
             progress("Pooling, step", number + 1, _MOST_STEPS)
 

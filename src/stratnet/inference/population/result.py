@@ -38,6 +38,16 @@ class Settings:
     level: float
     seed: int
 
+    @property
+    def covariate_terms(self) -> list[str]:
+        """The names of the covariates' terms, in the order of their columns."""
+        return [
+            *(f"same_{name}" for name in self.same),
+            *(f"difference_{name}" for name in self.difference),
+            *self.covariates,
+            *["change_cost"] * self.previous,
+        ]
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Population:

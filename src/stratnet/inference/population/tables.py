@@ -7,7 +7,6 @@ from itertools import combinations
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtrit
 
 from stratnet.core.arrays import Bools, Floats, Ints
 from stratnet.formation.terms import MOTIVES
@@ -16,11 +15,6 @@ from stratnet.inference.population.pooling import Pooled
 _ACTOR_COLUMNS = [f"{name}{end}" for name in MOTIVES for end in ("", "_low", "_high")]
 _MOTIVE_COLUMNS = ["mean", "mean_low", "mean_high", "spread"]
 _DIFFERENCE_COLUMNS = ["motive", "kind", "other", "difference", "low", "high"]
-
-
-def half_width(level: float, actors: int) -> float:
-    """Return how many standard errors an interval reaches, from Student's t."""
-    return float(stdtrit(max(actors - 1, 1), (1 + level) / 2))
 
 
 def terms(names: Sequence[str], values: Floats, variances: Floats, width: float) -> pd.DataFrame:
@@ -39,10 +33,8 @@ def blank(
     names: Sequence[str], labels: pd.Index[str], shared: bool
 ) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame, pd.DataFrame]:
     """Return the terms, motives, differences and actors with no numbers in them."""
-    nothing, motives = (
-        np.full(len(names), np.nan),
-        pd.Index(() if shared else MOTIVES, name="motive"),
-    )
+    nothing = np.full(len(names), np.nan)
+    motives = pd.Index(() if shared else MOTIVES, name="motive")
     return (
         terms(names, nothing, nothing, 0),
         pd.DataFrame(np.nan, motives, _MOTIVE_COLUMNS),
@@ -62,7 +54,7 @@ class Scale:
     def __init__(
         self,
         fit: Pooled,
-        names: list[str],
+        names: Sequence[str],
         motives: list[str],
         kinds: Ints,
         answered: Bools,

@@ -1,1 +1,1 @@
-"""Measures of a simulation, as functions of plain arrays."""
+"""Metrics of a simulation, as functions of plain arrays."""

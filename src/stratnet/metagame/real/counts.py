@@ -7,6 +7,7 @@ import pandas as pd
 
 from stratnet.core.arrays import Floats
 from stratnet.core.errors import InputError
+from stratnet.core.intervals import Z95
 from stratnet.core.prose import count
 from stratnet.core.tables import numbers
 from stratnet.metagame.real.names import coded, pairs
@@ -85,7 +86,7 @@ def _tally(rows: pd.DataFrame, column: str) -> Floats:
     return values
 
 
-def _wilson(chance: Floats, games: Floats, z: float = 1.959964) -> tuple[Floats, Floats]:
+def _wilson(chance: Floats, games: Floats, z: float = Z95) -> tuple[Floats, Floats]:
     centre = (games * chance + z**2 / 2) / (games + z**2)
     half = z * np.sqrt(games * chance * (1 - chance) + z**2 / 4) / (games + z**2)
     return (centre - half).clip(0, 1), (centre + half).clip(0, 1)

@@ -11,15 +11,14 @@ from scipy.special import expit
 
 from stratnet.core.arrays import Floats, Ints
 from stratnet.core.errors import InputError
+from stratnet.core.intervals import Z95
 from stratnet.core.prose import count, some
 from stratnet.metagame.real.fitting import fit
-from stratnet.metagame.real.names import coded
+from stratnet.metagame.real.names import LOG_COLUMNS, coded
 from stratnet.metagame.real.result import Matchups
 
-COLUMNS = ("player_a", "strategy_a", "player_b", "strategy_b", "winner")
 _SEATS = {"a": 1.0, "b": 0.0, "player_a": 1.0, "player_b": 0.0}
 _DRAWS = dict.fromkeys(("draw", "drawn", "tie", "tied"), 0.5)
-_Z = 1.959964
 _SEGREGATED = (
     "Players mostly meet within their own part of the field, as on a ladder or in regions. Gaps "
     "in skill between the parts are then understated, so skills have no intervals."
@@ -28,11 +27,11 @@ _SEGREGATED = (
 
 def read_log(rows: pd.DataFrame, seed: int) -> Matchups:
     """Return the skill-adjusted game in a log, with the players' skills."""
-    if absent := [name for name in COLUMNS if name not in rows]:
-        raise InputError(f"The log lacks {some(absent)}. Its columns are {some(COLUMNS)}.")
-    whole = (rows[list(COLUMNS)] != "").all(axis=1).to_numpy()
+    if absent := [name for name in LOG_COLUMNS if name not in rows]:
+        raise InputError(f"The log lacks {some(absent)}. Its columns are {some(LOG_COLUMNS)}.")
+    whole = (rows[list(LOG_COLUMNS)] != "").all(axis=1).to_numpy()
     if not whole.any():
-        raise InputError(f"The log has no complete match. Each row needs {some(COLUMNS)}.")
+        raise InputError(f"The log has no complete match. Each row needs {some(LOG_COLUMNS)}.")
     rows = rows if whole.all() else rows[whole]
     score = _scores(rows, np.flatnonzero(whole) + 1)
     picks, names = coded(rows["strategy_a"], rows["strategy_b"])
@@ -52,7 +51,7 @@ def read_log(rows: pd.DataFrame, seed: int) -> Matchups:
     if draws := int((score == 0.5).sum()):
         notes += [f"{count(draws, 'draw')} counted as half a win for each side."]
     found = fit(seats, picks, score, seed)
-    margin = _Z * found.skill_error
+    margin = Z95 * found.skill_error
     if _segregated(seats):
         margin, notes = margin * np.nan, [*notes, _SEGREGATED]
     skills = {
@@ -70,7 +69,7 @@ def read_log(rows: pd.DataFrame, seed: int) -> Matchups:
         notes=(*notes, switching),
         confounded=confounded,
         games=games,
-        interval=(expit(found.lead - _Z * found.error), expit(found.lead + _Z * found.error)),
+        interval=(expit(found.lead - Z95 * found.error), expit(found.lead + Z95 * found.error)),
         raw=wins / np.where(games > 0, games, np.nan),
         skills=ranked.sort_values("skill", ascending=False, kind="stable"),
     )

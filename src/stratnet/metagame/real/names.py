@@ -9,6 +9,7 @@ from stratnet.core.arrays import Bools, Ints
 from stratnet.core.errors import InputError, LimitError
 
 MOST_STRATEGIES = 300
+LOG_COLUMNS = ("player_a", "strategy_a", "player_b", "strategy_b", "winner")
 
 
 def check_size(size: int) -> None:

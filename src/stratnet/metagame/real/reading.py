@@ -10,6 +10,7 @@ from stratnet.core.output import PathLike
 from stratnet.core.tables import naming, read_cells, top_rows
 from stratnet.metagame.real.charts import SCALES, read_chart
 from stratnet.metagame.real.counts import read_counts
+from stratnet.metagame.real.names import LOG_COLUMNS
 from stratnet.metagame.real.result import Matchups
 
 _SYNONYMS = {
@@ -17,7 +18,6 @@ _SYNONYMS = {
     **dict.fromkeys(("losses", "loss"), "lost"),
     **dict.fromkeys(("draws", "draw", "ties", "tied"), "drawn"),
 }
-_LOG = {"player_a", "strategy_a", "player_b", "strategy_b", "winner"}
 
 
 def read_matchups(path: PathLike, *, scale: int | None = None, seed: int = 0) -> Matchups:
@@ -33,7 +33,7 @@ def read_matchups(path: PathLike, *, scale: int | None = None, seed: int = 0) ->
         for k, row in enumerate(top_rows(cells, 6)):
             words = [re.sub(r"[\s-]+", "_", cell.lower()) for cell in row]
             header = [_SYNONYMS.get(word, word) or str(at) for at, word in enumerate(words)]
-            is_log = len(_LOG.intersection(header)) > 1
+            is_log = len(set(LOG_COLUMNS).intersection(header)) > 1
             if not is_log and not {"won", "lost"} <= set(header):
                 continue
             if scale:

@@ -7,10 +7,9 @@ from pathlib import Path
 import pandas as pd
 
 from stratnet.core.errors import InputError
-from stratnet.core.tables import BLANKS, NUMBER, drop_titles, from_row, read_cells
+from stratnet.core.tables import BLANKS, ID_HEADERS, NUMBER, drop_titles, from_row, read_cells
 from stratnet.network.building import Source
 
-ID_HEADERS = ("id", "actor", "name", "label", "node")
 NO_ACTOR = r"(?i)(grand )?total:?|```"
 
 

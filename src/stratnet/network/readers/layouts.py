@@ -9,11 +9,10 @@ import pandas as pd
 
 from stratnet.core.errors import InputError
 from stratnet.core.prose import some
-from stratnet.core.tables import has_header, naming
+from stratnet.core.tables import ID_HEADERS, has_header, naming
 from stratnet.network.building import Layer, Source
 from stratnet.network.limits import check_size
 from stratnet.network.network import Origin
-from stratnet.network.readers.actors import ID_HEADERS
 from stratnet.network.readers.edges import header_row, read_edges
 from stratnet.network.readers.matrices import is_labelled_matrix, looks_like_matrix, read_matrix
 from stratnet.network.readers.nominations import looks_like_nominations, read_nominations

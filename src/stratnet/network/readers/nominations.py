@@ -12,11 +12,11 @@ import pandas as pd
 from stratnet.core.errors import InputError
 from stratnet.core.grids import flat
 from stratnet.core.prose import count, some
-from stratnet.core.tables import BLANKS, drop_titles, top_rows
+from stratnet.core.tables import BLANKS, ID_HEADERS, drop_titles, top_rows
 from stratnet.network.building import Layer, Source
 from stratnet.network.convert import of_edges
 from stratnet.network.network import Origin
-from stratnet.network.readers.actors import ID_HEADERS, NO_ACTOR, attribute
+from stratnet.network.readers.actors import NO_ACTOR, attribute
 
 _COUNTER = re.compile(r"(.*?)(\d+)(?:st|nd|rd|th)?(\D*)")
 _ENDS = ("node", "actor", "vertex", "id", "v", "x", "person", "user")

@@ -7,11 +7,11 @@ import numpy as np
 
 from stratnet.core.errors import InputError
 from stratnet.core.output import sha256
-from stratnet.core.tables import read_cells
+from stratnet.core.tables import ID_HEADERS, read_cells
 from stratnet.network.building import Layer, Source, build, roster
 from stratnet.network.convert import with_actors
 from stratnet.network.network import Network, Origin
-from stratnet.network.readers.actors import ID_HEADERS, read_actors
+from stratnet.network.readers.actors import read_actors
 
 
 def read_roster(path: Path) -> Network:

@@ -15,7 +15,7 @@ from matplotlib.lines import Line2D
 
 from stratnet.core.arrays import Floats
 
-INK, GREY, FAINT = "#1f2933", "#7b8794", "#cbd2d9"
+INK, DARK, GREY, FAINT = "#1f2933", "#52606d", "#7b8794", "#cbd2d9"
 PALETTE = ("#d55e00", "#0072b2", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
 """Okabe and Ito's colours, which colour-blind readers can tell apart."""
 LEANINGS = {

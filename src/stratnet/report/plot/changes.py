@@ -27,7 +27,6 @@ LOST, GAINED = canvas.PALETTE[:2]
 MOST_ARROWS = 60
 MOST_DRAWN = 150
 """Pages draw no network of more actors than this."""
-_DARK = "#52606d"
 
 
 def stability(verdict: Stability, *, ax: Axes | None = None) -> Figure:
@@ -42,7 +41,7 @@ def stability(verdict: Stability, *, ax: Axes | None = None) -> Figure:
     shown = every.head(MOST_ARROWS).rename(columns={"actor": "source"}).assign(share=1.0)
     kinds = {
         "content": (frame["content"].isin([True]), "o", canvas.PALETTE[2]),
-        "would change": (frame["content"].isin([False]), "D", _DARK),
+        "would change": (frame["content"].isin([False]), "D", canvas.DARK),
         "no verdict": (frame["content"].isna(), "o", "white"),
     }
     arrows = {
@@ -57,7 +56,7 @@ def what_if(result: WhatIf, *, ax: Axes | None = None) -> Figure:
     net, every = result.network, result.to_frame()
     shown = every.head(MOST_ARROWS).rename(columns={"robust": "share"})
     gone = pd.Series(net.labels.isin(result.settings.remove), net.labels)
-    kinds = {"stays": (~gone, "o", _DARK), "removed": (gone, "X", canvas.PALETTE[3])}
+    kinds = {"stays": (~gone, "o", canvas.DARK), "removed": (gone, "X", canvas.PALETTE[3])}
     gains = shown["gained"] > shown["lost"]
     arrows = {
         "lost": (shown[~gains], LOST),

@@ -17,6 +17,7 @@ from stratnet.core.errors import InputError
 from stratnet.core.prose import some
 from stratnet.inference.population.goodness import STATISTICS
 from stratnet.report.plot import canvas
+from stratnet.report.plot.labels import shorten
 from stratnet.report.ranges import number, range_text
 
 if TYPE_CHECKING:
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
     from stratnet.inference.population.result import Population
 
 MOST_INTERVALS = 300
-_MOST_NAMES, _LONGEST_NAME = 40, 30
+_MOST_NAMES = 40
 _UNITS = "in units of the cost of one tie"
 _ORANGE, _BLUE = canvas.PALETTE[:2]
 _SIDES = {
@@ -63,7 +64,7 @@ def differences(population: Population, *, ax: Axes | None = None) -> Figure:
     clarity = (table["difference"].abs() / (table["high"] - table["low"])).to_numpy()
     table = table.iloc[np.sort(np.argsort(-clarity, kind="stable")[:_MOST_NAMES])]
     pairs = table[["motive", "kind", "other"]].to_numpy()
-    names = [f"{motive}\n" + _short(f"{a} \N{MINUS SIGN} {b}") for motive, a, b in pairs]
+    names = [f"{motive}\n" + f"{shorten(a)} \N{MINUS SIGN} {shorten(b)}" for motive, a, b in pairs]
     ax = _rows(ax, names, f"Difference, {_UNITS}", pitch=0.42)
     _key(ax, _forest(ax, table[["difference", "low", "high"]], population))
     return canvas.figure_of(ax)
@@ -77,7 +78,7 @@ def intervals(population: Population, motive: str = "closure", *, ax: Axes | Non
     table = _estimates(population, motive).sort_index().sort_values(motive, kind="stable")
     label = f"{motive.capitalize()}, {_UNITS}"
     if len(table) <= _MOST_NAMES:
-        ax = _rows(ax, map(_short, table.index[::-1]), label, pitch=0.2)
+        ax = _rows(ax, map(shorten, table.index[::-1]), label, pitch=0.2)
         entries = _forest(ax, table[::-1], population)
     else:
         ranks = np.linspace(0, len(table) - 1, min(len(table), MOST_INTERVALS)).astype(int)
@@ -178,10 +179,6 @@ def _estimates(population: Population, motive: str) -> pd.DataFrame:
     if motive not in (known := _varying(population).motives.index):
         raise InputError(f"The fit has no motive {motive!r}. Choose from {some(known)}.")
     return population.to_frame()[[motive, f"{motive}_low", f"{motive}_high"]].dropna()
-
-
-def _short(name: str) -> str:
-    return name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 1] + "…"
 
 
 def _level(population: Population) -> str:

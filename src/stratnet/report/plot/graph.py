@@ -79,7 +79,7 @@ def stage(ax: Axes | None, ties: csr_array[np.float64]) -> tuple[Axes, Floats, f
 
 def _mark_plain(ax: Axes, xy: Floats, net: Network, size: float) -> pd.Series[bool]:
     """Mark all actors alike, and return that none of them stands out."""
-    ax.plot(*xy.T, ls="", marker="o", ms=size, mfc="#52606d", mec="white", zorder=3)
+    ax.plot(*xy.T, ls="", marker="o", ms=size, mfc=canvas.DARK, mec="white", zorder=3)
     return pd.Series(False, index=net.labels)
 
 

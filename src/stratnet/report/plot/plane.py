@@ -32,7 +32,7 @@ def preferences(fit: Fit, *, ax: Axes | None = None) -> Figure:
     """Draw each actor's reciprocity and closure, in units of the cost of one tie.
 
     A line spans a range of equally good values, and an arrow shows an end that is open. An actor
-    whose parameter is not determined sits in a shaded band off that scale, never at a value.
+    whose motive is not determined sits in a shaded band off that scale, never at a value.
     Actors at the same spot share one name. A long scale is compressed away from 0 (asinh).
     """
     ax = canvas.axes(ax, 5.8)

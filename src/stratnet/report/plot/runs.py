@@ -21,7 +21,6 @@ if TYPE_CHECKING:
     from stratnet.scenarios.result import WhatIf
 
 _MOST_BARS = 20
-_DARK = "#52606d"
 
 
 def gains(verdict: Stability, *, ax: Axes | None = None) -> Figure:
@@ -35,7 +34,7 @@ def gains(verdict: Stability, *, ax: Axes | None = None) -> Figure:
     for k, height in enumerate(heights):
         low, high = number(10.0 ** (k - 2)), number(10.0 ** (k - 1))
         name = f"up to {high}" if k == 0 else f"over {low}" if k == 6 else f"{low}\N{EN DASH}{high}"
-        bars.append((name, int(height), _DARK))
+        bars.append((name, int(height), canvas.DARK))
     if unknown := int(frame["content"].isna().sum()):
         bars.append(("no verdict", unknown, canvas.FAINT))
     names, counts, colours = zip(*bars, strict=True)
@@ -50,13 +49,14 @@ def history(formed: Formation, *, ax: Axes | None = None) -> Figure:
     ax = canvas.axes(ax, 3.6)
     table = formed.history
     marker = "o" if len(table) <= 40 else ""
+    series = {
+        "ties": (table["ties"], GAINED, "-"),
+        "ties returned": (table["ties"] * table["reciprocity"].fillna(0), canvas.DARK, ":"),
+        "ties changed": (table["changes"].where(table.index > 0), LOST, "--"),
+    }
     lines = [
-        ax.plot(rows.index, values, color=colour, marker=marker, ms=4, ls=style, label=label)[0]
-        for rows, values, colour, style, label in (
-            (table, table["ties"], GAINED, "-", "ties"),
-            (table, table["ties"] * table["reciprocity"].fillna(0), _DARK, ":", "ties returned"),
-            (table, table["changes"].where(table.index > 0), LOST, "--", "ties changed"),
-        )
+        ax.plot(table.index, values, color=colour, marker=marker, ms=4, ls=style, label=label)[0]
+        for label, (values, colour, style) in series.items()
     ]
     top = max(table["ties"].max(), table["changes"].max(), 1)
     ax.set(xlabel="Round", ylabel="Ties", ylim=(-0.03 * top, 1.05 * top))
@@ -102,7 +102,7 @@ def agreement(result: WhatIf, *, ax: Axes | None = None) -> Figure:
         ax.set_position((left, box.y0, 0.97 - left, box.height))
     keys = [Patch(facecolor=LOST, label="lost"), Patch(facecolor=GAINED, label="gained")]
     if (top["robust"] < top["gained"] + top["lost"] - 1e-9).any():
-        keys.append(Patch(facecolor=(_DARK, 0.3), label="pale: not robust"))
+        keys.append(Patch(facecolor=(canvas.DARK, 0.3), label="pale: not robust"))
     canvas.add_key(ax, [*keys, firm])
     return canvas.figure_of(ax)
 
@@ -127,7 +127,7 @@ def totals(result: WhatIf, *, ax: Axes | None = None) -> Figure:
     ax.xaxis.set_major_locator(_whole())
     marks = {"one draw": ("o", settled), "did not converge": ("x", ~settled)}
     entries = [
-        canvas.sample(label, marker=marker, color=_DARK, ms=5)
+        canvas.sample(label, marker=marker, color=canvas.DARK, ms=5)
         for label, (marker, chosen) in marks.items()
         if chosen.any()
     ]

@@ -50,16 +50,16 @@ def peer_weight(run: Simulation, *, ax: Axes | None = None) -> Figure:
 
 def ndcg(run: Simulation, *, ax: Axes | None = None) -> Figure:
     """Draw how well agents rank the strategies, beside what a random ranking scores."""
-    ax, measures = canvas.axes(ax, 3.4), run.metrics()
-    if np.isnan(measures["ndcg"]):
+    ax, metrics = canvas.axes(ax, 3.4), run.metrics()
+    if np.isnan(metrics["ndcg"]):
         ax.text(0.5, 0.5, "All strategies are equally strong.", ha="center")
     else:
         scores = run.ndcg.clip(0, 1)
         counts, edges = np.histogram(scores, 40, (min(scores.min(), 0.9), 1))
         ax.stairs(counts / len(scores), edges, fill=True, color=canvas.PALETTE[5])
-        chance = ax.axvline(measures["ndcg_chance"], color=canvas.PALETTE[0], ls="--")
+        chance = ax.axvline(metrics["ndcg_chance"], color=canvas.PALETTE[0], ls="--")
         chance.set_label("a random ranking")
-        mean = ax.axvline(measures["ndcg"], color=canvas.INK, label="the agents' mean")
+        mean = ax.axvline(metrics["ndcg"], color=canvas.INK, label="the agents' mean")
         canvas.add_key(ax, [mean, chance])
     ax.yaxis.set_major_formatter(PercentFormatter(1))
     return _named(ax, "Quality of an agent's ranking (NDCG)", "Share of agents")

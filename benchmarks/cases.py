@@ -17,8 +17,8 @@ from scipy import io
 import stratnet as sn
 from stratnet.metagame.coins import coin_tmfg
 
-TEAM, SCHOOL, FIRM = social(30, 4), social(300, 5), social(2_000)
-TOWN, CITY = social(5_000), social(100_000)
+TEAM, CLUB, SCHOOL = social(30, 4), social(100, 5), social(300, 5)
+FIRM, TOWN, CITY = social(1_500), social(5_000), social(100_000)
 SLASHDOT = shared("Slashdot, 82,168 actors", "large/soc-Slashdot0902.txt.gz")
 EMAIL = shared("email-Eu-core, 1,005 actors", "large/email-Eu-core.txt.gz")
 LOG = inputs.match_log(2_000, 100, 8)
@@ -164,8 +164,8 @@ def population():
     graph = net.then(inputs.as_igraph)
     ergmx = Peer("ergmx", peers.in_ergmx, graph, faster=50, agrees=peers.same_coefficients)
     yield Case(call("population", shared=True, terms=peers.ERGM), net, [ergmx])
-    yield from each(call("goodness_of_fit"), SCHOOL.then(sn.population), FIRM.then(sn.population))
-    yield Case(Command("population FILE -o out"), SCHOOL.then(edge_file))
+    yield from each(call("goodness_of_fit"), CLUB.then(sn.population), SCHOOL.then(sn.population))
+    yield Case(Command("population FILE -o out"), CLUB.then(edge_file))
     yield Case(Command("population FILE -o out"), SLASHDOT, seconds=120)
 
 
@@ -196,7 +196,7 @@ def stability():
 
 
 def formed(net, dynamics="best"):
-    wants = sn.Preferences.from_motives(1.2, 0, 0.1)
+    wants = sn.Preferences.from_motives(1.2, 0.02, -0.1)
     return sn.form(None, wants, start=net, dynamics=dynamics, quadratic_cost=0.05, rounds=5)
 
 
@@ -208,7 +208,7 @@ def form():
     logit = call("form", wants, noise=0.18, quadratic_cost=0.01, rounds=50)
     yield Case(logit, size(30))
     yield Case(logit, size(1000), note="50 million revisions", seconds=10)
-    motives = "--reciprocity 1.2 --cycles 0 --closure 0.1 --quadratic-cost 0.05"
+    motives = "--reciprocity 1.2 --cycles 0.02 --closure -0.1 --quadratic-cost 0.05"
     command = Command(f"form --start FILE {motives} --rounds 5 -o out")
     yield from each(command, TEAM.then(edge_file), FIRM.then(edge_file))
     for net in (TEAM, SCHOOL):
@@ -294,7 +294,7 @@ def sweep():
 
 def report():
     """Each kind of result, small and large: its figures, saved as PNG, and its page."""
-    populations = [net.then(sn.population, same="team", kinds="team") for net in (SCHOOL, FIRM)]
+    populations = [net.then(sn.population, same="team", kinds="team") for net in (CLUB, TOWN)]
     small, large = simulated(100), simulated(5_000)
     results = {
         "fit": (
@@ -323,7 +323,7 @@ def report():
         yield from each(call("write_report", "report.html"), *givens, note=kind)
         for name in figures.split():
             yield from each(drawing(name), *givens)
-    checks = [fit.then(sn.goodness_of_fit) for fit in populations]
+    checks = [net.then(sn.population).then(sn.goodness_of_fit, draws=2) for net in (CLUB, SCHOOL)]
     yield from each(drawing("goodness"), *checks) + each(drawing("degree_fit"), *checks)
     both = (net.then(lambda n: {"before": n, "after": formed(n).network}) for net in (TEAM, SCHOOL))
     yield from each(drawing("layers"), *both)

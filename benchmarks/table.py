@@ -38,7 +38,7 @@ a triad, a fifth returning a tie, and text labels. Rows that miss a target: {mis
 
 ## The peers
 
-Each is timed in the same run, on the same input and cores.
+Each is timed in the same run and, unless its name says otherwise, on the same input and cores.
 
 | Peer | What it does |
 |---|---|
@@ -87,7 +87,7 @@ def row(case):
         try:
             theirs = measure(peer.work, peer.given or case.given, peer.cores or case.cores)
         except (Missing, ModuleNotFoundError) as error:
-            ratios.append(f"{peer.name} {_needs(error)}")
+            ratios.append(_needs(error))
             continue
         if peer.agrees and not peer.agrees(ours.result, theirs.result):
             raise AssertionError(f"The result differs from that of {peer.name}.")
@@ -123,7 +123,9 @@ def render(areas, rows):
 
 
 def _needs(error):
-    return f"needs {error if isinstance(error, Missing) else f'`{error.name}`, from the extras'}"
+    if isinstance(error, Missing):
+        return f"needs {error}"
+    return f"needs `{error.name}`: install the `dev` and `bench` extras"
 
 
 def _time(seconds):

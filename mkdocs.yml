@@ -8,7 +8,7 @@ use_directory_urls: false
 theme:
   name: readthedocs
   highlightjs: false
-  navigation_depth: 2
+  navigation_depth: 3
 extra_css: [manual.css]
 
 hooks: [docs/hooks.py]

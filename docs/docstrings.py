@@ -14,8 +14,13 @@ class Roles(Extension):
     def on_instance(self, *, obj, **_):
         if obj.docstring:
             text = _DISPLAY.sub(_displayed, obj.docstring.value)
-            text = _INLINE.sub(lambda formula: convert(formula[1]), text)
+            text = _INLINE.sub(_inline, text)
             obj.docstring.value = _ROLE.sub(_linked, text)
+
+
+def _inline(formula):
+    """A bare ``<math>`` at the start of a line would end the paragraph."""
+    return f"<span>{convert(formula[1])}</span>"
 
 
 def _displayed(formula):

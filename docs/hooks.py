@@ -31,3 +31,8 @@ def _relinked(link):
 
 def on_page_markdown(markdown, **_):
     return markdown.replace("../../README.md", "../index.md")
+
+
+def on_page_content(html, **_):
+    """Mark short options, so that no line breaks after their hyphens."""
+    return re.sub(r"<code>(--[^<]{1,24}</code>)", r'<code class="flag">\1', html)

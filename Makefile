@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
-# Python compiles a module when it is first imported, and most never are.
+# Python compiles a module when it is first imported, and most never are. It must keep the result.
+unexport PYTHONDONTWRITEBYTECODE
 INSTALL := $(BIN)/pip install --quiet --no-compile --editable
 
 .PHONY: demo test pytest lint docs wheel benchmarks

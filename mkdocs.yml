@@ -37,7 +37,7 @@ plugins:
             extensions: [docs/docstrings.py]
             docstring_options: {warn_unknown_params: false, warn_missing_types: false}
             docstring_section_style: list
-            filters: ["!^_"]
+            filters: ["!^_", "!^of$", "!^given$"]
             heading_level: 3
             line_length: 80
             members_order: source
@@ -62,6 +62,8 @@ nav:
       - Other programs' formats: formats.md
       - Outputs: outputs.md
       - Reports and figures: reports.md
+      - Names: names.md
+      - Installing and running: running.md
   - Methods for networks:
       - Inferring motives: inference.md
       - Chance tests: chance.md

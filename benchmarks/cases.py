@@ -204,6 +204,12 @@ def form():
     for dynamics in ("best", "pairwise"):
         work = Function(partial(formed, dynamics=dynamics), f"form({dynamics=}, rounds=5)")
         yield from each(work, TEAM, FIRM)
+    closing = sn.Preferences.from_motives(1.2, 0, 0.1)
+    work = Function(
+        lambda net: sn.form(None, closing, start=net, quadratic_cost=0.05, rounds=5),
+        "form(rounds=5)",
+    )
+    yield from each(work, TEAM, FIRM, note="closure above 0")
     wants = sn.Preferences.from_motives(0.8, 0, 0.1)
     logit = call("form", wants, noise=0.18, quadratic_cost=0.01, rounds=50)
     yield Case(logit, size(30))
@@ -281,6 +287,13 @@ def design(levels, trials, **fixed):
 FEW_RUNS, MANY_RUNS = design(2, 2, agents=100, rounds=50), design(8, 3, agents=100, rounds=50)
 
 
+GAMES = size(10, "strategies").then(inputs.patched_files)
+
+
+def patched(games, agents=100):
+    return sn.patch(*games, agents=agents, rounds=200, trials=5)
+
+
 def sweep():
     yield Case(call("sweep"), FEW_RUNS)
     alone = Peer("one core", call("sweep", workers=1), faster=1.8, cores=1)
@@ -290,6 +303,8 @@ def sweep():
     for strategies, options in ((10, "--agents 100 --rounds 100 --trials 5"), (50, "--trials 10")):
         games = size(strategies, "strategies").then(inputs.patched_files)
         yield Case(Command(f"patch FILE FILE {options} -o out"), games)
+    for agents in (100, 2500):
+        yield Case(Function(partial(patched, agents=agents), f"patch({agents=}, trials=5)"), GAMES)
 
 
 def report():
@@ -318,6 +333,10 @@ def report():
             "chart equilibrium adjustment",
         ),
         "sweep": ([runs.then(sn.sweep) for runs in (FEW_RUNS, MANY_RUNS)], "sweep heatmap"),
+        "patch": (
+            [size(n, "strategies").then(inputs.patched_files).then(patched) for n in (10, 150)],
+            "patch",
+        ),
     }
     for kind, (givens, figures) in results.items():
         yield from each(call("write_report", "report.html"), *givens, note=kind)

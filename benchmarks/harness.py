@@ -217,4 +217,4 @@ def _release():
 def _compiled():
     """Return the state of Numba's cache, to tell whether a run had to compile."""
     folder = Path(os.environ.get("NUMBA_CACHE_DIR") or Path(sn.__file__).parent)
-    return {path: path.stat().st_mtime for path in folder.rglob("*.nbi")}
+    return {path: path.stat().st_mtime for path in folder.rglob("*.nbc")}

@@ -8,7 +8,7 @@ from importlib import import_module
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 if TYPE_CHECKING:
     from stratnet.core.errors import InputError as InputError
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from stratnet.formation.dynamics import Formation as Formation
     from stratnet.formation.dynamics import form as form
     from stratnet.formation.payoff import payoff as payoff
+    from stratnet.formation.phases import Phases as Phases
     from stratnet.formation.phases import phases as phases
     from stratnet.formation.preferences import Preferences as Preferences
     from stratnet.formation.preferences_file import read_preferences as read_preferences
@@ -27,6 +28,8 @@ if TYPE_CHECKING:
     from stratnet.formation.verdict import Stability as Stability
     from stratnet.inference.estimate import infer as infer
     from stratnet.inference.fit import Fit as Fit
+    from stratnet.inference.fit import SolutionSet as SolutionSet
+    from stratnet.inference.population.goodness import Goodness as Goodness
     from stratnet.inference.population.goodness import goodness_of_fit as goodness_of_fit
     from stratnet.inference.population.model import population as population
     from stratnet.inference.population.result import Population as Population
@@ -35,6 +38,7 @@ if TYPE_CHECKING:
     from stratnet.metagame.real.result import Matchups as Matchups
     from stratnet.metagame.simulation import Simulation as Simulation
     from stratnet.network import datasets as datasets
+    from stratnet.network.description import Description as Description
     from stratnet.network.description import describe as describe
     from stratnet.network.network import Network as Network
     from stratnet.network.readers import read as read
@@ -43,6 +47,8 @@ if TYPE_CHECKING:
     from stratnet.report.pages import write_report as write_report
     from stratnet.scenarios.result import WhatIf as WhatIf
     from stratnet.scenarios.what_if import what_if as what_if
+    from stratnet.sweep.patch import Patch as Patch
+    from stratnet.sweep.patch import patch as patch
     from stratnet.sweep.result import Sweep as Sweep
     from stratnet.sweep.runner import sweep as sweep
     from stratnet.tmfg.graph import FilteredGraph as FilteredGraph
@@ -55,41 +61,37 @@ _MODULES = {
     "datasets": "network.datasets",
     "plot": "report.plot",
 }
-_HOMES = {
-    "Fit": "inference.fit",
-    "Formation": "formation.dynamics",
-    "form": "formation.dynamics",
-    "goodness_of_fit": "inference.population.goodness",
-    "InputError": "core.errors",
-    "LimitError": "core.errors",
-    "Matchups": "metagame.real.result",
-    "read_matchups": "metagame.real.reading",
-    "Network": "network.network",
-    "Population": "inference.population.result",
-    "population": "inference.population.model",
-    "Preferences": "formation.preferences",
-    "Simulation": "metagame.simulation",
-    "Stability": "formation.verdict",
-    "best_response": "formation.stability",
-    "simulate": "metagame.loop",
-    "stability": "formation.stability",
-    "StratnetError": "core.errors",
-    "describe": "network.description",
-    "infer": "inference.estimate",
-    "payoff": "formation.payoff",
-    "phases": "formation.phases",
-    "read": "network.readers",
-    "read_preferences": "formation.preferences_file",
-    "Sweep": "sweep.result",
-    "sweep": "sweep.runner",
-    "FilteredGraph": "tmfg.graph",
-    "tmfg": "tmfg.graph",
-    "tmfg_graph": "tmfg.graph",
-    "WhatIf": "scenarios.result",
-    "what_if": "scenarios.what_if",
-    "write": "network.writers",
-    "write_report": "report.pages",
+_NAMES = {
+    "core.errors": "InputError LimitError StratnetError",
+    "formation.dynamics": "Formation form",
+    "formation.payoff": "payoff",
+    "formation.phases": "Phases phases",
+    "formation.preferences": "Preferences",
+    "formation.preferences_file": "read_preferences",
+    "formation.stability": "best_response stability",
+    "formation.verdict": "Stability",
+    "inference.estimate": "infer",
+    "inference.fit": "Fit SolutionSet",
+    "inference.population.goodness": "Goodness goodness_of_fit",
+    "inference.population.model": "population",
+    "inference.population.result": "Population",
+    "metagame.loop": "simulate",
+    "metagame.real.reading": "read_matchups",
+    "metagame.real.result": "Matchups",
+    "metagame.simulation": "Simulation",
+    "network.description": "Description describe",
+    "network.network": "Network",
+    "network.readers": "read",
+    "network.writers": "write",
+    "report.pages": "write_report",
+    "scenarios.result": "WhatIf",
+    "scenarios.what_if": "what_if",
+    "sweep.patch": "Patch patch",
+    "sweep.result": "Sweep",
+    "sweep.runner": "sweep",
+    "tmfg.graph": "FilteredGraph tmfg tmfg_graph",
 }
+_HOMES = {name: module for module, names in _NAMES.items() for name in names.split()}
 __all__ = [*_HOMES, *_MODULES]
 
 

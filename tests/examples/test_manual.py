@@ -32,6 +32,7 @@ PICTURES = {
     "stability": ("stability", "#network svg"),
     "what-if": ("peter", "#ties svg"),
     "game-usage": ("metagame", "#strategies svg"),
+    "game-patch": ("patch", "#strategies svg"),
     "game-chart": ("patched", "#matchups svg"),
 }
 """Each picture's report under ``out``, and its place there."""

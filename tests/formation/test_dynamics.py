@@ -10,6 +10,7 @@ from scipy.sparse import csr_array
 from scipy.stats import chisquare
 
 import stratnet as sn
+from stratnet.formation import pairs
 
 
 def mixed(rng, actors):
@@ -46,6 +47,24 @@ def test_convergence_means_stability_and_a_cycle_really_repeats(quadratic):
             assert (earlier.ties.toarray() == ties).all()
             assert run.history.changes.iloc[-1] > 0
     assert seen["best", "converged"] and seen["pairwise", "converged"] and seen["pairwise", "cycle"]
+
+
+def test_each_pairwise_move_leaves_the_standing_as_a_fresh_count_would(monkeypatch):
+    after_tie, seen = pairs.after_tie, []
+
+    def checked(board, tastes, standing, i, k):
+        after_tie(board, tastes, standing, i, k)
+        ties = np.zeros((20, 20))
+        for row, (start, end) in enumerate(zip(board.out_ptr, board.out_end, strict=False)):
+            ties[row, board.out_idx[start:end]] = board.out_w[start:end]
+        walks = [ties.sum(axis=0), ties.sum(axis=0) @ ties, (ties * ties.T).sum(axis=0)]
+        assert standing.walks[:3] == pytest.approx(np.array(walks))
+        assert standing.tree[1, 3:6] == pytest.approx(np.max(walks, axis=1))
+        seen.append(k)
+
+    monkeypatch.setattr(pairs, "after_tie", checked)
+    sn.form(20, sn.Preferences(0.6, -0.1), dynamics="pairwise", rounds=3)
+    assert len(seen) > 20
 
 
 def test_best_response_can_cycle():

@@ -90,6 +90,19 @@ def test_the_payoff_variants_match_brute_force(cap, quadratic, change):
         check(net, ties, wants, cap, settings, **variants)
 
 
+@pytest.mark.parametrize("quadratic", [0.02, 0.1, 0.3])
+def test_closure_that_barely_outweighs_a_quadratic_cost_is_found(quadratic):
+    rng, joined = np.random.default_rng(2), 0
+    for _ in range(10):
+        ties = game.random_ties(rng, 8, 0.9)
+        ties[:2] = 0
+        wants = np.array([[0, quadratic + rng.uniform(0.1, 0.35), 1, 0.5]] * 8).T
+        settings = {"quadratic_cost": quadratic}
+        verdict = check(ties, ties, wants, settings=settings, quadratic=quadratic)
+        joined += len(verdict.to_frame()["add"].iloc[0]) > 0
+    assert 0 < joined < 10
+
+
 def test_weak_ties_that_an_actor_is_indifferent_to_can_break_pairwise_stability():
     ties = np.zeros((3, 3))
     ties[0, 1] = ties[1, 0] = 0.5

@@ -17,7 +17,7 @@ def fitted(matrix, draw=coins):
     return SimpleNamespace(
         verdict="fitted",
         network=sn.Network.from_matrix(matrix),
-        simulate=lambda seed: sn.Network.from_matrix(draw(seed)),
+        simulate=lambda seed, most_ties: sn.Network.from_matrix(draw(seed)),
     )
 
 

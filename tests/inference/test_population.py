@@ -187,3 +187,23 @@ def test_a_report_says_why_there_are_no_intervals(tmp_path):
     order = np.random.default_rng(0).random((60, 60)) + 9 * np.eye(60)
     page = sn.write_report(sn.population(order.argsort().argsort() < 4), tmp_path / "report.html")
     assert "get no intervals" in page.read_text()
+
+
+def test_a_draw_that_runs_away_can_be_stopped():
+    fit = sn.population(sn.datasets.coleman())
+    assert 400 < fit.simulate(most_ties=400).ties.nnz < 800 < fit.simulate().ties.nnz
+
+
+def test_a_draw_does_not_depend_on_the_order_of_rows():
+    net = sn.datasets.sampson()
+    order = np.random.default_rng(0).permutation(len(net))
+    own, moved = (sn.population(n, same="group").simulate(3) for n in (net, net.take(order)))
+    assert (own.take(order).ties != moved.ties).nnz == 0
+
+
+def test_a_covariate_with_unsorted_indices_is_left_as_it_was():
+    net = sn.datasets.sampson()
+    paths = net.ties.astype(int) @ net.ties.astype(int)
+    before = paths.toarray()
+    sn.population(net, covariates={"paths": paths}, shared=True, terms="edges")
+    assert (paths.toarray() == before).all()

@@ -104,3 +104,13 @@ def test_a_damaged_file_is_read_or_gets_one_of_our_errors(tmp_path, name):
             assert ((net.ties.data > 0) & (net.ties.data <= 1)).all()
             survived += 1
     assert survived
+
+
+def test_gexf_defaults_fill_the_values_left_out(tmp_path):
+    (path := tmp_path / "teams.gexf").write_text(
+        """<gexf><graph defaultedgetype="directed"><attributes class="node">
+        <attribute id="0" title="team"><default>red</default></attribute></attributes><nodes>
+        <node id="a"/><node id="b"><attvalues><attvalue for="0" value="blue"/></attvalues></node>
+        <node id="c"/></nodes><edges><edge source="a" target="b"/></edges></graph></gexf>"""
+    )
+    assert sn.read(path).column("team").tolist() == ["red", "blue", "red"]

@@ -2,6 +2,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.sparse import coo_array
 
 import stratnet as sn
 from stratnet.core.output import write_csv
@@ -103,3 +104,16 @@ def test_slips_in_the_actors_file_are_refused(save):
         sn.read(path, actors=save("id,age\na,1\nb,2\nc,3\nTotal,6\n", "actors.csv"))
     with pytest.raises(sn.InputError, match="IT and it"):
         sn.read(path, actors=save("id,team\na,IT\nb,it\nc,HR\n", "actors.csv")).codes("team")
+
+
+def test_repeated_entries_of_a_sparse_matrix_add_up_as_in_scipy():
+    matrix = coo_array(([0.25, 0.5, 1.0], ([0, 0, 1], [1, 1, 2])), shape=(3, 3))
+    assert (sn.Network.from_matrix(matrix).ties.toarray() == matrix.toarray()).all()
+    assert matrix.nnz == 3
+
+
+def test_near_misses_get_a_suggestion():
+    with pytest.raises(sn.InputError, match="write dataset:sampson"):
+        sn.read("sampson")
+    with pytest.raises(sn.InputError, match="Did you mean 'Peter'"):
+        sn.datasets.sampson().position("peter")

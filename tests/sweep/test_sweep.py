@@ -185,6 +185,23 @@ def test_a_patch_is_compared_with_no_patch(tmp_path):
     effect = pd.read_csv(tmp_path / "out/patch.csv", index_col="measure")
     assert effect.high.share_rock < 0 < effect.low.share_fist
 
+    games = (sn.read_matchups(tmp_path / f"{name}.csv") for name in ("game", "patched"))
+    result = sn.patch(*games, agents=100, rounds=100, patch_round=2, trials=8)
+    pd.testing.assert_frame_equal(result.to_frame(), effect)
+    runs = result.sweep.to_frame()
+    welch = stats.ttest_ind(runs.share_rock[8:], runs.share_rock[:8], equal_var=False)
+    assert effect.loc["share_rock", ["low", "high"]].tolist() == pytest.approx(
+        list(welch.confidence_interval())
+    )
+    page = sn.write_report(result, tmp_path / "report.html").read_text(encoding="utf-8")
+    assert f"rock from {effect.without.share_rock:.0%} to" in page
+
+
+def test_an_interval_for_a_share_of_yes_stays_between_0_and_1():
+    fixed = {"actors": 8, "reciprocity": 1.2, "closure": -0.3, "rounds": 2, "max_ties": 3}
+    means = sn.sweep({"model": "formation", "trials": 4, "fixed": fixed}).means.iloc[0]
+    assert 0 <= means.converged_low < means.converged < means.converged_high <= 1
+
 
 @pytest.mark.parametrize(
     ("change", "message"),

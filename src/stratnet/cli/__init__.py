@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import os
 import sys
 from typing import Annotated
 
@@ -72,6 +73,8 @@ def main(arguments: list[str] | None = None) -> None:
     # load and again at exit, would take a fifth of a short command.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
+    # Matrices here are narrow. BLAS threads gain nothing on them, and spin on the kernels' cores.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         app(arguments, prog_name="stratnet")
     except StratnetError as error:

@@ -18,7 +18,6 @@ def phases(
     """Map where the empty, complete, bipartite and star networks are stable."""
     from stratnet.cli.run import Run
     from stratnet.core.output import write_csv
-    from stratnet.report.export import save_figure
     from stratnet.report.phases_page import figures
 
     found = sn.phases(size, delta)
@@ -26,5 +25,5 @@ def phases(
     with run.writing(found, found.summary(), {"size": size, "delta": delta}) as out:
         write_csv(out / "regions.csv", found.to_frame())
         write_csv(out / "overlaps.csv", found.overlaps())
-        for name, (_, draw) in figures(found).items():
-            save_figure(draw, out, name)
+        for figure in figures(found):
+            figure.save(out)

@@ -15,6 +15,7 @@ import stratnet as sn
 from stratnet.cli.options import NetworkOptions, SeveralNetworkOptions
 from stratnet.cli.run import Run
 from stratnet.core.errors import InputError
+from stratnet.core.grids import among
 from stratnet.core.prose import some
 from stratnet.network.building import Source, roster
 from stratnet.network.pooling import NAME, pooled
@@ -92,7 +93,7 @@ def _own_actors(networks: list[sn.Network], sources: list[NetworkOptions]) -> li
             "to none of them. Give one --actors for each network."
         )
     return [
-        network.take(np.flatnonzero(network.labels.isin(own.actors.index)))
+        network.take(np.flatnonzero(among(network.labels, own.actors.index)))
         for network, own in zip(networks, found, strict=True)
     ]
 

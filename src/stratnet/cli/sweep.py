@@ -1,14 +1,17 @@
 """``stratnet sweep`` and ``stratnet patch``."""
 
-from collections.abc import Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 from typer import Argument, Exit, Option
 
 import stratnet as sn
 from stratnet.cli.options import NoReport, Out, Pseudonyms, Seed
+
+_Result = TypeVar("_Result", "sn.Sweep", "sn.Patch")
 
 
 @dataclass(frozen=True)
@@ -34,7 +37,8 @@ def sweep(
     ] = None,
 ) -> None:
     """Run a grid of settings times trials. The same command resumes."""
-    _run(spec, options, seed)
+    if _run(partial(sn.sweep, spec, seed=seed), options).failed:
+        raise Exit(1)
 
 
 def patch(
@@ -50,38 +54,23 @@ def patch(
     seed: Seed = 0,
 ) -> None:
     """Compare a patch of a real game with no patch, over many seeds."""
-    from stratnet.sweep.patch import patch_spec
+    settings: dict[str, Any] = {"trials": trials, "seed": seed, "agents": agents, "rounds": rounds}
+    settings |= {} if patch_round is None else {"patch_round": patch_round}
+    if _run(partial(sn.patch, matchups, patched, **settings), options).sweep.failed:
+        raise Exit(1)
 
-    fixed = {"agents": agents, "rounds": rounds}
-    fixed |= {} if patch_round is None else {"patch_round": patch_round}
-    _run(patch_spec(matchups, patched, trials, seed, **fixed), options, compare=True)
 
-
-def _run(
-    spec: Path | Mapping[str, Any],
-    options: SweepOptions,
-    seed: int | None = None,
-    compare: bool = False,
-) -> None:
+def _run(analysis: Callable[..., _Result], options: SweepOptions) -> _Result:
     from stratnet.cli.progress import watching
-    from stratnet.core.output import write_csv
-    from stratnet.sweep.patch import PatchEffect
 
-    lines = []
-
-    def finish(result: sn.Sweep, folder: Path) -> None:
-        lines.append(result.summary())
-        if compare and not result.failed:
-            effect = PatchEffect.of(result)
-            write_csv(folder / "patch.csv", effect.table)
-            lines.append(effect.summary())
+    def finish(result: _Result, folder: Path) -> None:
         if not options.no_report:
             sn.write_report(result, folder / "report.html")
 
     with watching() as progress:
-        where = {"workers": options.workers, "scheduler": options.scheduler}
-        result = sn.sweep(spec, options.out, **where, seed=seed, progress=progress, finish=finish)  # type: ignore[arg-type]
+        where = {"out": options.out, "workers": options.workers, "scheduler": options.scheduler}
+        result = analysis(**where, progress=progress, finish=finish)
     report = options.out / "report.html"
-    print(*lines, f"Results: {options.out}" if options.no_report else f"Report: {report}", sep="\n")
-    if result.failed:
-        raise Exit(1)
+    print(result.summary())
+    print(f"Results: {options.out}" if options.no_report else f"Report: {report}")
+    return result

@@ -17,7 +17,8 @@ def what_if(
         float, Option(metavar="X", help="The new cost of a tie, as a multiple of the present one.")
     ] = 1.0,
     draws: Annotated[
-        int | None, Option(metavar="N", help="[default: 50, and 20 above 200 actors]")
+        int | None,
+        Option(metavar="N", help="Motives to try. [default: 50; 20 above 200 actors]"),
     ] = None,
     bound: Annotated[
         float, Option(metavar="X", help="How far past its corners to follow an open set.")

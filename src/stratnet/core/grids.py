@@ -9,6 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from stratnet.core.arrays import Bools
 from stratnet.core.files import check_shape
 from stratnet.core.output import FORMULA
 
@@ -56,6 +57,12 @@ def flat(table: pd.DataFrame) -> pd.Series[str]:
     """Return every cell, column after column."""
     cells = _joined([pa.array(column.array) for _, column in table.items()])
     return pd.Series(pd.array(cells, dtype="str"))
+
+
+def among(cells: pd.Series[str] | pd.Index[str], others: pd.Series[str] | pd.Index[str]) -> Bools:
+    """Return ``cells.isin(others)``, which pandas works out by a Python loop over ``others``."""
+    texts, known = (_joined([pa.array(each.array, TEXT)]) for each in (cells, others))
+    return np.array(pc.is_in(texts, known.combine_chunks()), bool)
 
 
 def _joined(columns: list[Any]) -> Any:

@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
+from threading import get_ident
 from typing import TypeAlias, TypeVar
 
 import numpy as np
@@ -46,6 +47,12 @@ def _cores() -> int:
     return int(cpu_count())
 
 
+def per_thread(make: Callable[[], _T]) -> Callable[[], _T]:
+    """Return a function that gives each thread scratch space of its own, made once."""
+    made = cache(lambda _: make())
+    return lambda: made(get_ident())
+
+
 def in_batches(
     work: Callable[[Ints], _T],
     items: Ints,
@@ -65,7 +72,8 @@ def in_batches(
     results = []
     pool = ThreadPoolExecutor(threads, initializer=_LIMIT.set, initargs=(_LIMIT.get(),))
     try:
-        done = pool.map(work, (items[start : start + size] for start in starts))
+        parts = (items[start : start + size] for start in starts)
+        done = pool.map(work, parts) if min(threads, len(starts)) > 1 else map(work, parts)
         for start, result in zip(starts, done, strict=True):
             results.append(result)
             if progress:

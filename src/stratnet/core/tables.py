@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from stratnet.core.arrays import Floats
 from stratnet.core.delimited import split_cells
@@ -86,6 +88,9 @@ def is_value(cells: pd.Series[str]) -> pd.Series[bool]:
 def numbers(cells: pd.Series[str]) -> Floats:
     """Return cells as numbers, with NaN for blanks. Decimal commas are understood."""
     codes, found = cells.fillna("").factorize()
+    with suppress(pa.ArrowInvalid):  # Plain numbers need none of what follows.
+        if np.isfinite(values := np.asarray(pa.array(found).cast(pa.float64()))).all():
+            return np.asarray(values[codes])
     distinct = pd.Series(found).str.replace("\N{MINUS SIGN}", "-")
     if len(wrong := distinct[~is_value(distinct)]):
         raise InputError(f"{wrong.iloc[0]!r} stands where a number should. Mend or empty it.")
@@ -96,6 +101,17 @@ def numbers(cells: pd.Series[str]) -> Floats:
         )
     plain = distinct.str.lower().replace(_TRUTHS).str.replace(",", ".")
     return np.array(plain.mask(plain.isin(BLANKS), "nan").astype(float).take(codes), float)
+
+
+def look_alikes(texts: pd.Index[str]) -> list[str]:
+    """Return a few distinct texts that differ only in case or a final ``.0``, if there are any."""
+    plain = pc.utf8_lower(pa.array(texts.array))
+    if pc.any(pc.match_substring(plain, ".")).as_py():
+        plain = pc.utf8_rtrim(pc.replace_substring_regex(plain, r"^(-?\d+)\.0+$", r"\1"), ".")
+    if len(plain.unique()) == len(plain):
+        return []
+    keys = pd.Index(plain, dtype="str")
+    return list(texts[keys == keys[keys.duplicated()][0]])
 
 
 def drop_titles(cells: pd.DataFrame) -> pd.DataFrame:

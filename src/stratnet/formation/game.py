@@ -107,8 +107,8 @@ def _tastes(net: Network, wants: pd.DataFrame, variants: Variants, bonus: csr_ar
     kind = net.codes(same) if same else np.full(len(net), -1)
     members = np.argsort(kind, kind="stable")
     return Tastes(
-        motives=np.array(wants[list(MOTIVES)].fillna(0.0), order="C"),
-        alpha=np.array(wants.alpha / wants.gamma),
+        motives=np.nan_to_num(np.column_stack([wants[name].to_numpy() for name in MOTIVES])),
+        alpha=wants["alpha"].to_numpy() / wants["gamma"].to_numpy(),
         quadratic=quadratic,
         change=change,
         same_bonus=same_bonus,

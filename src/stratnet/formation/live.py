@@ -22,6 +22,10 @@ class LiveBoard:
         while needed := try_ties(self.board, self.limits, i, targets, strengths):
             self.repack(needed)
 
+    def count(self) -> int:
+        """Return how many ties there are."""
+        return int((self.board.out_end - self.board.out_ptr[:-1]).sum())
+
     def ties(self) -> csr_array[np.float64]:
         """Return the ties as they stand."""
         size = len(self.board.cap)

@@ -45,39 +45,57 @@ class Standing(NamedTuple):
     order: Ints
     tree: Floats
     """A heap whose leaves, from ``len(tree) // 2`` on, are the actors in ``order``."""
+    leaf: Ints
+    """Each actor's node."""
 
 
-def standing_of(board: Board, tastes: Tastes, order: Ints | None = None) -> Standing:
-    """Rank the actors, alike ones together. An earlier ``order`` is valid too, if less sharp."""
-    walks = reach(board)
-    if order is None:
-        order = np.lexsort(
-            (walks[1], np.nan_to_num(tastes.alpha).round(1), tastes.kind, board.group)
-        )
-    return Standing(walks, order, _tree(board, tastes, walks, order))
+def standing_of(board: Board, tastes: Tastes) -> Standing:
+    """Rank the actors, alike ones together."""
+    size = len(board.cap)
+    everyone, walks = np.arange(size, dtype=np.int32), np.zeros((4, size))
+    reach(board, everyone, walks)
+    order = np.lexsort((walks[1], np.nan_to_num(tastes.alpha).round(1), tastes.kind, board.group))
+    leaves = 1 << (size - 1).bit_length()
+    tree = np.full((2 * leaves, _GROUP + _LOW + 1), -np.inf)
+    standing = Standing(walks, order, tree, leaves + np.argsort(order))
+    _place(board, tastes, standing, everyone[order])
+    return standing
+
+
+def after_tie(board: Board, tastes: Tastes, standing: Standing, i: int, k: int) -> None:
+    """Bring the standing up to date once the tie from ``i`` to ``k`` has changed.
+
+    The order stays, which is valid too, if less sharp.
+    """
+    named = board.out_idx[board.out_ptr[k] : board.out_end[k]]
+    touched = np.concatenate([named, (i, k)], dtype=np.int32)
+    reach(board, touched, standing.walks)
+    _place(board, tastes, standing, touched)
 
 
 @kernel
-def _tree(board: Board, tastes: Tastes, walks: Floats, order: Ints) -> Floats:
-    leaves = 1
-    while leaves < len(order):
-        leaves *= 2
-    tree = np.full((2 * leaves, _GROUP + _LOW + 1), -np.inf)
-    for at, j in enumerate(order):
-        if board.answered[j] and not np.isnan(tastes.alpha[j]):
-            node, ties = leaves + at, board.out_end[j] - board.out_ptr[j]
-            tree[node, _ALPHA] = tastes.alpha[j]
-            tree[node, _RECIPROCITY] = tastes.motives[j, 0]
-            tree[node, _CYCLES] = tastes.motives[j, 1]
-            for kind in range(3):
-                tree[node, _ONE + kind] = walks[kind, j]
-            tree[node, _SLOPE] = -1 - surcharge(tastes, ties, board.cap[j], False)
-            tree[node, _KIND], tree[node, _KIND + _LOW] = tastes.kind[j], -tastes.kind[j]
-            tree[node, _GROUP], tree[node, _GROUP + _LOW] = board.group[j], -board.group[j]
-    for node in range(leaves - 1, 0, -1):
-        for column in range(tree.shape[1]):
-            tree[node, column] = max(tree[2 * node, column], tree[2 * node + 1, column])
-    return tree
+def _place(board: Board, tastes: Tastes, standing: Standing, actors: Indices) -> None:
+    """Write these actors' leaves, and the maxima above them."""
+    tree = standing.tree
+    for j in actors:
+        if not board.answered[j] or np.isnan(tastes.alpha[j]):
+            continue
+        node, ties = standing.leaf[j], board.out_end[j] - board.out_ptr[j]
+        tree[node, _ALPHA] = tastes.alpha[j]
+        tree[node, _RECIPROCITY] = tastes.motives[j, 0]
+        tree[node, _CYCLES] = tastes.motives[j, 1]
+        for kind in range(3):
+            tree[node, _ONE + kind] = standing.walks[kind, j]
+        tree[node, _SLOPE] = -1 - surcharge(tastes, ties, board.cap[j], False)
+        tree[node, _KIND], tree[node, _KIND + _LOW] = tastes.kind[j], -tastes.kind[j]
+        tree[node, _GROUP], tree[node, _GROUP + _LOW] = board.group[j], -board.group[j]
+        changed = True
+        while changed and node > 1:
+            node, changed = node // 2, False
+            for column in range(tree.shape[1]):
+                most = max(tree[2 * node, column], tree[2 * node + 1, column])
+                changed |= most != tree[node, column]
+                tree[node, column] = most
 
 
 @kernel

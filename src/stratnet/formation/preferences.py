@@ -104,7 +104,9 @@ class Preferences:
 
 
 def _checked(name: str, value: PerActor) -> Floats | pd.Series[float]:
-    labelled = pd.Series(value).rename(str) if isinstance(value, Mapping | pd.Series) else None
+    labelled = pd.Series(value) if isinstance(value, Mapping | pd.Series) else None
+    if labelled is not None and labelled.index.dtype != "str":
+        labelled = labelled.rename(str)
     try:
         numbers = np.array(value if labelled is None else labelled, dtype=float)
     except (TypeError, ValueError) as error:

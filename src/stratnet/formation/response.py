@@ -141,15 +141,17 @@ def _candidates(
     board: Board, tastes: Tastes, i: int, around: Neighbourhood, distant: Indices, limit: float
 ) -> tuple[Indices, int]:
     """Return the free ties that are held and all that a best response could add, and their cost."""
-    closure, slopes, row, mark = tastes.motives[i, CLOSURE], around.slopes, around.row, around.mark
+    taste, slopes, row, mark = tastes.motives[i, CLOSURE], around.slopes, around.row, around.mark
+    # Two links at most lead to any one contact, and each contact adds 2q to the cost of a tie.
+    closure = max(taste - tastes.quadratic, 0.0)
     listed = in_reach(board, tastes, i, around, distant[: len(distant) * (closure > 0)])
     hope, size, steps = np.empty(len(listed)), 0, len(listed)
     for k in listed:
         r = row[k]
         alone = worth(tastes, i, k, slopes, r) - surcharge(tastes, 0, board.cap[i], False)
-        alone -= closure * slopes[r, CLOSURE]
+        alone -= taste * slopes[r, CLOSURE]
         links = min(degree(board, k), 2 * (board.cap[i] - 1))
-        if slopes[r, STRENGTH] > 0 or alone + max(closure, 0.0) * links > 0:
+        if slopes[r, STRENGTH] > 0 or alone + closure * links > 0:
             listed[size], hope[size] = k, alone + closure * slopes[r, CLOSURE]
             size, steps = size + 1, steps + _LINK_STEPS * degree(board, k)
     if closure <= 0 or steps > limit:

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from stratnet.core.arrays import Floats, Indices, Ints
-from stratnet.core.parallel import Progress, in_batches
+from stratnet.core.parallel import Progress, in_batches, per_thread
 from stratnet.formation import pairs
 from stratnet.formation.game import Game, HasPreferences, Variants, game_of
 from stratnet.formation.preferences import Preferences
@@ -21,6 +21,8 @@ from stratnet.network.order import canonical_order
 
 MAX_STEPS = 4e10
 _DETAIL_SHARE, _MOST_DETAILED = 1 / 80, 2_000
+_FEW = 24
+"""Among so few actors, starting threads takes longer than the work."""
 
 
 def stability(
@@ -101,13 +103,14 @@ def distant_actors(game: Game) -> Indices:
 
 def _moves(game: Game, progress: Progress | None) -> Floats:
     size, standing = len(game.network), pairs.standing_of(game.board, game.tastes)
+    scratch = per_thread(lambda: (Neighbourhood.empty(size), np.zeros((size, 4))))
 
     def work(part: Ints) -> Floats:
-        scratch = Neighbourhood.empty(size), np.zeros((size, 4))
-        return pairs.find_moves(game.board, game.tastes, standing, part, *scratch)
+        return pairs.find_moves(game.board, game.tastes, standing, part, *scratch())
 
+    batch = size if size <= _FEW else None
     return np.concatenate(
-        in_batches(work, np.arange(size), stage="Checking pairs", progress=progress)
+        in_batches(work, np.arange(size), stage="Checking pairs", progress=progress, batch=batch)
     )
 
 
@@ -120,15 +123,16 @@ def _search(
 ) -> None:
     """Share the steps among these actors, and keep each response that is proven or better."""
     distant, each = distant_actors(game), steps / max(len(actors), 2)
+    scratch = per_thread(lambda: Neighbourhood.empty(len(game.network)))
 
     def work(part: Ints) -> None:
-        around = Neighbourhood.empty(len(game.network))
+        around = scratch()
         for i in part.tolist():
             found = respond(game.board, game.tastes, i, around, distant, each)
             if found.proven or i not in responses or found.gain > responses[i].gain:
                 responses[i] = found
 
-    batch = 1 + len(actors) // 64
+    batch = _FEW if len(game.network) <= _FEW else 1 + len(actors) // 64
     in_batches(work, actors, stage="Finding best responses", progress=progress, batch=batch)
 
 

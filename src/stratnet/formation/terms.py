@@ -125,22 +125,24 @@ def shift_closure(board: Board, k: int, change: float, shifts: Floats) -> None:
 
 
 @kernel
-def reach(board: Board) -> Floats:
-    """Return, for each actor, the walks of one and of two steps into it, and its mutual ties."""
-    actors = len(board.cap)
-    walks, named = np.zeros((3, actors)), np.zeros(actors)
-    for k in range(actors):
+def reach(board: Board, actors: Indices, walks: Floats) -> None:
+    """Write, for these actors, the walks of one and of two steps into each, and its mutual ties.
+
+    The fourth row of ``walks`` is scratch space of zeros.
+    """
+    for k in actors:
+        walks[0, k] = 0.0
         for p in range(board.in_ptr[k], board.in_end[k]):
             walks[0, k] += board.in_w[p]
-    for k in range(actors):
+    for k in actors:
+        walks[1, k] = walks[2, k] = 0.0
         for p in range(board.out_ptr[k], board.out_end[k]):
-            named[board.out_idx[p]] = board.out_w[p]
+            walks[3, board.out_idx[p]] = board.out_w[p]
         for p in range(board.in_ptr[k], board.in_end[k]):
             walks[1, k] += board.in_w[p] * walks[0, board.in_idx[p]]
-            walks[2, k] += board.in_w[p] * named[board.in_idx[p]]
+            walks[2, k] += board.in_w[p] * walks[3, board.in_idx[p]]
         for p in range(board.out_ptr[k], board.out_end[k]):
-            named[board.out_idx[p]] = 0.0
-    return walks
+            walks[3, board.out_idx[p]] = 0.0
 
 
 @subkernel

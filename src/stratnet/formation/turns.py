@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from stratnet.core.arrays import Floats, Indices, Ints
+from stratnet.core.arrays import Indices, Ints
 from stratnet.core.kernels import kernel
 from stratnet.core.seeds import mix, uniform
 from stratnet.formation import pairs
@@ -45,16 +45,19 @@ class Turns:
         self._members = np.argsort(group, kind="stable").astype(np.int32)
         self._first = np.concatenate([[0], game.board.group_size.cumsum()])
         self._peers = np.split(self._members, self._first[1:])
-        self._standing: pairs.Standing | None = None
-        self._ranked: Ints | None = None
+        self._ranked_in = -1
         self.proven = True
 
     def take(self, kind: str, actors: Ints, number: int) -> int:
         """Give these actors their turns in a pass, and return how many ties changed."""
         if kind == "logit":
             return self.logit(actors, number)
-        self._ranked = None
-        return sum(map(self.best if kind == "best" else self.pairwise, actors.tolist()))
+        if kind == "best":
+            return sum(map(self.best, actors.tolist()))
+        if self._ranked_in != number:
+            self._standing = pairs.standing_of(self.live.board, self.tastes)
+            self._ranked_in = number
+        return sum(map(self.pairwise, actors.tolist()))
 
     def best(self, i: int) -> int:
         """Switch to a best response, if that gains."""
@@ -63,7 +66,9 @@ class Turns:
             board, self.tastes, i, self._around, self._peers[board.group[i]], _STEPS_EACH
         )
         self.proven &= found.proven
-        return self._set(i, found.targets, found.strengths)
+        if len(found.targets):
+            self.live.set_ties(i, found.targets, found.strengths)
+        return len(found.targets)
 
     def logit(self, actors: Ints, number: int) -> int:
         """Redraw a random few of each actor's ties, at log-odds of marginal payoff over noise."""
@@ -81,9 +86,6 @@ class Turns:
         """Change single ties while that gains, then make one move that a partner agrees to."""
         changes = 0
         while True:
-            if self._standing is None:
-                self._standing = pairs.standing_of(self.live.board, self.tastes, self._ranked)
-                self._ranked = self._standing.order
             scratch = self._around, self._back
             move = pairs.find_moves(
                 self.live.board, self.tastes, self._standing, np.array([i]), *scratch
@@ -95,15 +97,11 @@ class Turns:
                 (j, i, pairs.TIE_BACK, pairs.NEW_TIE_BACK),
             ):
                 if move[old] != move[new]:
-                    changes += self._set(a, np.array([b], np.int32), move[[new]])
+                    self.live.set_ties(a, np.array([b], np.int32), move[[new]])
+                    pairs.after_tie(self.live.board, self.tastes, self._standing, a, b)
+                    changes += 1
             if move[pairs.JOINT]:
                 return changes
-
-    def _set(self, i: int, targets: Indices, strengths: Floats) -> int:
-        if len(targets):
-            self.live.set_ties(i, targets, strengths)
-            self._standing = None
-        return len(targets)
 
 
 @kernel

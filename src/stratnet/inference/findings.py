@@ -105,7 +105,8 @@ def _leanings(table: pd.DataFrame) -> str:
 
 
 def _fit(settings: Settings, table: pd.DataFrame) -> str:
-    content = f"{int(table.equilibrium.sum()):,} of {count(int(table.loss.count()), 'actor')}"
+    noun = "respondent" if table.loss.hasnans else "actor"
+    content = f"{int(table.equilibrium.sum()):,} of {count(int(table.loss.count()), noun)}"
     capped = "" if settings.max_ties is None else " within the cap"
     if settings.deviations == "single":
         why = ", since all rows were too many to search" if settings.automatic else ""
@@ -114,7 +115,7 @@ def _fit(settings: Settings, table: pd.DataFrame) -> str:
             "some motives leave no such change worth making; that does not prove a best response."
         )
     sentence = (
-        f"Every other row of ties{capped} was compared (deviations: {settings.deviations}). "
+        f"All possible sets of ties{capped} were compared (deviations: {settings.deviations}). "
         f"For {content}, some motives make the observed ties a best response."
     )
     if settings.deviations != "all":

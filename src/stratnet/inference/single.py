@@ -1,12 +1,10 @@
 """The deviation set ``single``: set one tie to 0 or to 1."""
 
-import threading
-
 import numpy as np
 
 from stratnet.core.arrays import Floats, Indices, Ints
 from stratnet.core.kernels import kernel
-from stratnet.core.parallel import Progress, in_batches
+from stratnet.core.parallel import Progress, in_batches, per_thread
 from stratnet.core.rows import distinct
 from stratnet.formation.board import Board, count_choices, may_choose
 from stratnet.formation.diagram import TOLERANCE
@@ -26,13 +24,10 @@ class SingleTies:
         self.board, self.bounds = board, bounds
 
     def solve(self, actors: Ints, largest: bool, progress: Progress | None) -> Floats:
-        local = threading.local()
-
         def work(part: Ints) -> Floats:
-            if not hasattr(local, "around"):
-                local.around = self._scratch()
-            return _solve(self.board, part, self.bounds, largest, local.around)
+            return _solve(self.board, part, self.bounds, largest, scratch())
 
+        scratch = per_thread(self._scratch)
         parts = in_batches(work, actors, stage="Estimating", progress=progress)
         return np.concatenate([np.empty((0, 11)), *parts])
 

@@ -20,7 +20,7 @@ def findings(run: Simulation) -> list[str]:
     """Return the findings, the headline first."""
     m = run.metrics()
     top = run.strategies[np.flatnonzero(run.shares == run.top_share)]
-    who = f"Strategy {top[0]}" if len(top) == 1 else f"Strategies {some(top)} each"
+    who = named(top[0]) if len(top) == 1 else f"Strategies {some(top)} each"
     sentences = [
         f"{who} held the largest share, {run.top_share:.0%} of agents over the second half of the "
         f"run. Play was as diverse as {m['diversity']:.1f} equally used strategies.",
@@ -33,6 +33,11 @@ def findings(run: Simulation) -> list[str]:
         f"This is one run, with seed {run.settings.seed}. Compare seeds before relying on it.",
     ]
     return [sentence for sentence in sentences if sentence]
+
+
+def named(strategy: str) -> str:
+    """Return what to call a strategy, since a bare number would not pass for one."""
+    return f"Strategy {strategy}" if strategy.isdigit() else strategy
 
 
 def _modes(m: Mapping[str, float]) -> str:

@@ -173,7 +173,7 @@ class _World:
     def _imagine(self, blocks: Ints) -> None:
         for block in blocks.tolist():
             first, rng = block * _BLOCK, self.dreams[block]
-            shape = min(_BLOCK, self.config.agents - first), self.config.strategies, 2
+            shape = min(_BLOCK, self.config.agents - first), 2 * self.config.strategies
             normals = rng.standard_normal(shape)
             imagine(self.minds, first, self.config.exploration, normals, fresh_key(rng))
 

@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 
 from stratnet.core.arrays import Floats, Indices
 from stratnet.core.kernels import bare_subkernel, inline_subkernel, kernel, vector_subkernel
-from stratnet.core.seeds import mix, uniform
+from stratnet.core.seeds import uniform
+from stratnet.metagame.gammas import fill_gammas
 from stratnet.metagame.trust import Peers, heed
 
 _EQUAL = 1e-12
@@ -228,36 +229,21 @@ def evidence_of(minds: Minds) -> Floats:
 def imagine(minds: Minds, first: int, exploration: float, normals: Floats, key: int) -> None:
     """Thompson sampling: shift each evidence by a draw's distance from the posterior mean.
 
-    ``normals`` holds two standard normal numbers for each agent from ``first`` on and strategy.
+    ``normals`` has a row for each agent from ``first`` on, with two standard normal numbers for
+    each strategy.
     """
+    strategies = minds.score.shape[1]
+    counts, gammas = np.empty(2 * strategies), np.empty(2 * strategies)
     for at in range(len(normals)):
-        i = first + at
-        for s in range(minds.score.shape[1]):
-            wins, games = float(minds.wins[i, s]), float(minds.games[i, s])
-            counter = np.uint64(key + 2 * (at * minds.score.shape[1] + s))
-            up = _gamma(wins, normals[at, s, 0], counter)
-            down = _gamma(games - wins, normals[at, s, 1], counter + np.uint64(1))
-            mean = _mean(wins, games)
+        i, counter = first + at, np.uint64(key + 2 * at * strategies)
+        for s in range(strategies):
+            counts[2 * s] = minds.wins[i, s]
+            counts[2 * s + 1] = minds.games[i, s] - minds.wins[i, s]
+        fill_gammas(counts, normals[at], counter, gammas)
+        for s in range(strategies):
+            up, down = gammas[2 * s], gammas[2 * s + 1]
+            mean = _mean(minds.wins[i, s], minds.games[i, s])
             belief = _best_rate(minds.pairs, i, s) if minds.by_max else mean
             belief += exploration * (up / (up + down) - mean)
             minds.score[i, s] = (1 - minds.peer_weight[i]) * belief
         _reweigh(minds, i)
-
-
-@inline_subkernel
-def _gamma(count: float, normal: float, counter: np.uint64) -> float:
-    """Turn a normal number into a Gamma(count + 1/2) one, by Marsaglia and Tsang's method.
-
-    These draws set the pace of Thompson sampling, and the generator's own take half as long again.
-    """
-    d = count + 1 / 6
-    while count:
-        cube, u = (1 + normal / np.sqrt(9 * d)) ** 3, uniform(counter)
-        if cube > 0 and (
-            u < 1 - 0.0331 * normal**4 or np.log(u) < normal**2 / 2 + d * (1 - cube + np.log(cube))
-        ):
-            return float(d * cube)
-        counter = mix(counter) + np.uint64(2)
-        radius = np.sqrt(-2 * np.log(1 - uniform(counter - np.uint64(1))))
-        normal = radius * np.cos(2 * np.pi * uniform(counter - np.uint64(2)))
-    return normal**2 / 2 + 1e-300

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, TypeAlias, TypedDict, Unpack
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from scipy.sparse import csr_array
 
 from stratnet.core.arrays import Floats, Ints
@@ -53,7 +54,12 @@ class Source:
 
 def roster(labels: Any) -> pd.DataFrame:
     """Return a table of actors with these labels as text, and no attributes."""
-    return pd.DataFrame(index=pd.Index(labels, tupleize_cols=False).map(str).astype(str))
+    index = pd.Index(labels, tupleize_cols=False)
+    if index.dtype.kind == "i":
+        index = pd.Index(pa.array(index).cast(pa.large_string()), dtype="str", name=index.name)
+    elif index.dtype != "str" or index.hasnans:
+        index = index.map(str).astype(str)
+    return pd.DataFrame(index=index)
 
 
 class Rules(TypedDict, total=False):

@@ -47,7 +47,7 @@ def _floats(values: Any) -> Floats:
 
 def of_matrix(matrix: Any, labels: Any = None) -> Source:
     """Return the layer of a square array, dense or sparse."""
-    values: Any = matrix.tocoo() if hasattr(matrix, "tocoo") else _floats(matrix)
+    values: Any = matrix.tocoo(copy=True) if hasattr(matrix, "tocoo") else _floats(matrix)
     if values.ndim != 2 or values.shape[0] != values.shape[1]:
         raise InputError(f"A matrix of ties must be square, and this has shape {values.shape}.")
     n = values.shape[0]
@@ -58,6 +58,7 @@ def of_matrix(matrix: Any, labels: Any = None) -> Source:
     if isinstance(values, np.ndarray):
         layer = Layer.of_matrix(values)
     else:
+        values.sum_duplicates()  # As SciPy reads them.
         layer = Layer(values.row, values.col, _floats(values.data))
     return Source(actors, {"1": layer}, labelled=labels is not None, grid=True)
 

@@ -14,6 +14,7 @@ from scipy.sparse import csr_array
 from stratnet.core.arrays import Bools, Ints
 from stratnet.core.errors import InputError
 from stratnet.core.prose import count, some
+from stratnet.core.tables import look_alikes
 
 NetworkLike: TypeAlias = Any
 """A :class:`Network`, a NetworkX or igraph graph, a square DataFrame, or a square array."""
@@ -108,7 +109,7 @@ class Network:
         graph: Any = nx.DiGraph()
         graph.add_nodes_from(self.attributes.to_dict("index").items())
         ties = self.ties.tocoo()
-        ends = self.labels[ties.row], self.labels[ties.col]
+        ends = (self.labels.to_numpy()[end].tolist() for end in (ties.row, ties.col))
         graph.add_weighted_edges_from(zip(*ends, ties.data.tolist(), strict=True))
         return graph
 
@@ -171,7 +172,9 @@ class Network:
     def position(self, actor: object) -> int:
         """Return the row of the actor with this label."""
         if str(actor) not in self.labels:
-            raise InputError(f"There is no actor {str(actor)!r}. Use a label from the network.")
+            alike = self.labels[self.labels.str.lower() == str(actor).lower()]
+            fix = f"Did you mean {alike[0]!r}?" if len(alike) else "Use a label from the network."
+            raise InputError(f"There is no actor {str(actor)!r}. {fix}")
         return int(self.labels.get_loc(str(actor)))  # type: ignore[arg-type]
 
     def positions(self, actors: object = None) -> Ints:
@@ -186,8 +189,10 @@ class Network:
         """Return an attribute. Blanks are missing values."""
         if name not in self.attributes:
             known = some(self.attributes.columns, 20)
-            fix = f"Choose from {known}." if known else "Give a table of them with --actors."
-            raise InputError(f"The actors have no attribute {name!r}. {fix}")
+            fix = f"Choose from {known}, or give" if known else "Give"
+            raise InputError(
+                f"The actors have no attribute {name!r}. {fix} a table of them with --actors."
+            )
         return self.attributes[name]
 
     def codes(self, name: str) -> Ints:
@@ -197,11 +202,8 @@ class Network:
     def _categories(self, name: str) -> pd.Series[Any]:
         """Return an attribute, refusing values that a slip of the keys would split in two."""
         column = self.column(name)
-        values = column.dropna().drop_duplicates().astype(str)
-        plain = values.str.lower().str.replace(r"\.0*$", "", regex=True)
-        if len(twice := plain[plain.duplicated()]):
-            alike = some(values[plain == twice.iloc[0]])
-            raise InputError(f"Column {name!r} holds both {alike}. Spell them alike.")
+        if alike := look_alikes(pd.Index(column.dropna().drop_duplicates().astype(str))):
+            raise InputError(f"Column {name!r} holds both {some(alike)}. Spell them alike.")
         return column
 
     def take(self, rows: Ints) -> Network:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 import re
-import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Real
@@ -15,8 +14,8 @@ from markupsafe import Markup
 
 from stratnet.core.prose import count
 from stratnet.network.network import Network
-from stratnet.report.export import figure_bytes
-from stratnet.report.ranges import number
+from stratnet.report.export import Drawing
+from stratnet.report.ranges import number, range_text
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -106,10 +105,12 @@ PAPER = (
 
 def picture(draw: Callable[[], Figure], caption: str) -> Picture:
     """Draw a figure for a page."""
-    with warnings.catch_warnings():
-        # Text stays text, so the browser supplies the glyphs that matplotlib's font lacks.
-        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        svg = figure_bytes(draw, "svg", salt=caption)[0].decode()
+    return picture_of(Drawing("", caption, draw))
+
+
+def picture_of(drawing: Drawing) -> Picture:
+    """Put a drawing on a page."""
+    svg, caption = drawing.svg(), drawing.caption
     # Every figure numbers its groups alike, and a page's ids must differ.
     return Picture(Markup(re.sub(r'<g id="[^"]*"', "<g", svg[svg.index("<svg") :])), caption)
 
@@ -127,6 +128,14 @@ def cells(values: Iterable[Any]) -> list[Cell]:
         return Cell(str(value))
 
     return [cell(value) for value in values]
+
+
+def estimate_cells(rows: Iterable[Iterable[float]]) -> list[Cell]:
+    """Return rows of (estimate, low, high) as cells, quiet where the interval includes 0."""
+    return [
+        Cell(number(x), (x,), range_text(a, b), "number quiet" if a <= 0 <= b else "number")
+        for x, a, b in rows
+    ]
 
 
 def subtitle(network: Network) -> str:

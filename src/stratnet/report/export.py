@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import threading
+import warnings
 from collections.abc import Callable
 from io import BytesIO
 from pathlib import Path
@@ -20,26 +22,39 @@ _METADATA: dict[str, dict[str, None]] = {
     "pdf": {"CreationDate": None},
 }
 FORMATS = tuple(_METADATA)
+_ONE_AT_A_TIME = threading.Lock()
+"""Matplotlib's settings, like the filters of warnings, are shared by all threads."""
 
 
-def figure_bytes(draw: Callable[[], Figure], *kinds: str, salt: str = "") -> list[bytes]:
-    """Draw a figure once, in some of ``FORMATS``. SVG text stays text; ``salt`` varies its ids."""
-    defaults = {key: mpl.rcParamsDefault[key] for key in mpl.rcParams if key != "backend"}
-    settings: Any = {**defaults, "svg.fonttype": "none", "svg.hashsalt": salt, "savefig.dpi": 200}
-    files = []
-    with mpl.rc_context(settings):
-        figure = draw()
-        if engine := figure.get_layout_engine():
-            engine.execute(figure)
-        # With any engine at all, even an idle one, each save draws the figure twice.
-        figure.set_layout_engine(None)
-        for kind in kinds:
-            figure.savefig(buffer := BytesIO(), format=kind, metadata=_METADATA[kind])
-            files.append(buffer.getvalue())
-    return files
+class Drawing:
+    """A figure that is drawn when it is first needed. ``name`` is its files' stem."""
 
+    def __init__(self, name: str, caption: str, draw: Callable[[], Figure]) -> None:
+        self.name, self.caption, self.draw = name, caption, draw
+        self._files: dict[str, bytes] = {}
 
-def save_figure(draw: Callable[[], Figure], folder: PathLike, name: str) -> None:
-    """Write a figure in each of ``FORMATS``."""
-    for kind, content in zip(FORMATS, figure_bytes(draw, *FORMATS), strict=True):
-        write_bytes(Path(folder, f"{name}.{kind}"), content)
+    def svg(self) -> str:
+        """Return the figure as SVG."""
+        return (self._files.get("svg") or self._render("svg")["svg"]).decode()
+
+    def save(self, folder: PathLike) -> None:
+        """Write the figure in each of ``FORMATS``."""
+        for kind, content in self._render(*FORMATS).items():
+            write_bytes(Path(folder, f"{self.name}.{kind}"), content)
+
+    def _render(self, *kinds: str) -> dict[str, bytes]:
+        """Draw the figure once. SVG text stays text, and the caption keeps its ids apart."""
+        settings: Any = {key: mpl.rcParamsDefault[key] for key in mpl.rcParams if key != "backend"}
+        settings |= {"svg.fonttype": "none", "svg.hashsalt": self.caption, "savefig.dpi": 200}
+        with _ONE_AT_A_TIME, mpl.rc_context(settings), warnings.catch_warnings():
+            if kinds == ("svg",):  # The browser supplies the glyphs that matplotlib's font lacks.
+                warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not")
+            figure = self.draw()
+            if engine := figure.get_layout_engine():
+                engine.execute(figure)
+            # With any engine at all, even an idle one, each save draws the figure twice.
+            figure.set_layout_engine(None)
+            for kind in kinds:
+                figure.savefig(buffer := BytesIO(), format=kind, metadata=_METADATA[kind])
+                self._files[kind] = buffer.getvalue()
+        return self._files

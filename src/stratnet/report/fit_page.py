@@ -153,7 +153,7 @@ def _deviations(fit: Fit, listed: pd.DataFrame) -> list[Block]:
     if estimated.empty:
         return []
     best = fit.best_deviations(list(estimated))
-    gaining = best[best["gain"] > 0]
+    gaining = best[best["gain"] > 0].sort_values("gain", ascending=False, kind="stable")
     if gaining.empty:
         return [Text("No listed actor would gain from any of the alternatives compared.")]
     lead = (

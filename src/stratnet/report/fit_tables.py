@@ -14,7 +14,7 @@ from stratnet.report.ranges import number, range_text, range_texts, undetermined
 if TYPE_CHECKING:
     from stratnet.inference.fit import Fit
 
-_CHANCE = {"more": "more triads", "fewer": "fewer triads", "consistent": "within chance"}
+_CHANCE = {"more": "more triads", "fewer": "fewer triads", "consistent": "consistent"}
 _MOST_NAMES = 12
 
 
@@ -23,12 +23,13 @@ def actors_table(fit: Fit, frame: pd.DataFrame) -> Table:
     names = zip(frame.index, frame["reason"], strict=True)
     triads = zip(frame["triads"], frame["expected_triads"], strict=True)
     verdicts = zip(frame["chance"].fillna(""), frame["beyond_chance"].isin([True]), strict=True)
+    leanings = frame["leaning"].where(frame["loss"].notna(), "")
     return Table(
         "actors",
         {
             "Actor": [Cell(name, note=reason) for name, reason in names],
             "Against chance": [_chance(*verdict) for verdict in verdicts],
-            "Leaning": [Cell(leaning, tone=leaning) for leaning in frame["leaning"].fillna("")],
+            "Leaning": [Cell(leaning, tone=leaning) for leaning in leanings],
             **{name.capitalize(): range_cells(fit, frame, name) for name in MOTIVES},
             "Ties sent": cells(frame["out_ties"]),
             "Ties received": cells(frame["in_ties"]),

@@ -20,7 +20,7 @@ _METHOD = (
     "A strategy is dominated if another, or a mix, does at least as well against every opponent "
     "and better against some; strictly, if better against all. Both take the matchups as exact. "
     "The cyclic share is the part of the played pairs' squared log-odds that one rating for each "
-    "strategy cannot explain. Intervals are at the 95% level."
+    "strategy cannot explain."
 )
 _FIT = (
     "A penalised logistic regression gives each player one skill, the same with every strategy "
@@ -40,7 +40,10 @@ def page(game: Matchups) -> Page:
         ],
         "Matchups": [picture(lambda: real_game.chart(game), chart), *_pairs(game)],
         "Skill": [] if game.skills is None else _skills(game, game.skills),
-        "Method": [Text(_METHOD), *[Text(_FIT)] * (game.kind == "log")],
+        "Method": [
+            Text(_METHOD + " Intervals are at the 95% level." * bool(game.interval)),
+            *[Text(_FIT)] * (game.kind == "log"),
+        ],
     }
     size = f"{len(game.table)} strategies, from {_SOURCES[game.kind]}"
     return Page("How the game is balanced", size, sections)

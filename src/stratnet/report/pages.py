@@ -24,6 +24,7 @@ _PAGES = {
     "stratnet.metagame.real.result.Matchups": "matchups_page",
     "stratnet.metagame.simulation.Simulation": "simulation_page",
     "stratnet.studies.study.Study": "study_page",
+    "stratnet.sweep.patch.Patch": "patch_page",
     "stratnet.sweep.result.Sweep": "sweep_page",
 }
 """The module whose ``page(result)`` lays out each type. By name, so that only that one loads."""

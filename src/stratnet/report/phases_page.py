@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING
+from functools import lru_cache
 
 from stratnet.formation.phases import ALPHA, BETA, CONCEPTS, Phases, condition
 from stratnet.report import plot
-from stratnet.report.blocks import PAPER, Facts, Findings, Page, Table, Text, cells, picture
+from stratnet.report.blocks import PAPER, Facts, Findings, Page, Table, Text, cells, picture_of
+from stratnet.report.export import Drawing
 from stratnet.report.ranges import range_text
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 _TERMS = {
     ALPHA: "What an actor would pay for a unit of influence, in costs of one tie.",
@@ -24,19 +21,18 @@ _TERMS = {
 _ZOOM = " A dashed frame marks the part that is enlarged below."
 
 
-def figures(found: Phases) -> dict[str, tuple[str, Callable[[], Figure]]]:
-    """Return the caption and the drawing of each figure, by its file's stem."""
-    return {
-        "figure4": (
-            "After the paper's Figure 4: where each motif is stable, on axes of its own." + _ZOOM,
-            lambda: plot.regions(found),
-        ),
-        "figure5": (
-            "After the paper's Figure 5: where patterns overlap, the same preferences keep several "
-            "motifs stable." + _ZOOM,
-            lambda: plot.phases(found),
-        ),
-    }
+@lru_cache(maxsize=1)
+def figures(found: Phases) -> tuple[Drawing, Drawing]:
+    """Return the two figures, which a page and their own files then share."""
+    each = "After the paper's Figure 4: where each motif is stable, on axes of its own."
+    together = (
+        "After the paper's Figure 5: where patterns overlap, the same preferences keep several "
+        "motifs stable."
+    )
+    return (
+        Drawing("figure4", each + _ZOOM, lambda: plot.regions(found)),
+        Drawing("figure5", together + _ZOOM, lambda: plot.phases(found)),
+    )
 
 
 def page(found: Phases) -> Page:
@@ -46,7 +42,7 @@ def page(found: Phases) -> Page:
         f"{found.size:,} actors with the same preferences, and delta {found.delta:g}",
         {
             "Summary": [Findings(found.findings())],
-            "Figures": [picture(draw, caption) for caption, draw in figures(found).values()],
+            "Figures": list(map(picture_of, figures(found))),
             "Conditions": [
                 Text("A motif is stable exactly where all its conditions are met."),
                 _conditions(found),

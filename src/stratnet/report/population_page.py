@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import partial
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -23,13 +23,13 @@ from stratnet.report.blocks import (
     Text,
     cap_used,
     cells,
+    estimate_cells,
     picture,
     subtitle,
     what_was_read,
 )
 from stratnet.report.fit_page import MOST_ACTORS, MOTIVE_TERMS
 from stratnet.report.plot.estimates import rounded
-from stratnet.report.ranges import number, range_text
 
 if TYPE_CHECKING:
     from stratnet.inference.population.result import Population
@@ -49,25 +49,29 @@ def page(population: Population) -> Page:
     net, findings = population.network, population.findings()
     sections: dict[str, list[Block]] = {"Summary": [Findings(findings), PERSON_NOTICE]}
     if population.verdict == "fitted":
-        try:
-            check = goodness_of_fit(population, seed=population.settings.seed)
-        except LimitError as error:
-            verdict = f"The goodness of fit was not checked. {error}"
-            checks: list[Block] = [Text(verdict)]
-        else:
-            verdict, checks = check.summary(), _goodness(check)
+        verdict, check = fit_check(population)
         sections = {
             "Summary": [Findings([*findings, verdict]), PERSON_NOTICE],
             "Population": _motives(population),
             "Kinds of actor": _differences(population),
             "Actors": _actors(population),
             "Coefficients": [] if population.terms.se.hasnans else _coefficients(population),
-            "Goodness of fit": checks,
+            "Goodness of fit": _goodness(check) if check else [Text(verdict)],
             "Terms": [Facts(_glossary(population))],
         }
     sections["What was read"] = what_was_read(net)
     sections["Method"] = [Text(method(population)), Text(PAPER, "aside")]
     return Page("Motives in the population", subtitle(net), sections)
+
+
+@lru_cache(maxsize=1)
+def fit_check(population: Population) -> tuple[str, Goodness | None]:
+    """Return a sentence on the goodness of fit, and the check if the network allows one."""
+    try:
+        check = goodness_of_fit(population, seed=population.settings.seed)
+    except LimitError as error:
+        return f"The goodness of fit was not checked. {error}", None
+    return check.summary(), check
 
 
 def _glossary(population: Population) -> dict[str, str]:
@@ -87,11 +91,7 @@ def _percent(population: Population) -> str:
 
 
 def _estimates(table: pd.DataFrame, *columns: str) -> list[Cell]:
-    """Return estimates over their intervals, quiet where the interval includes 0."""
-    return [
-        Cell(number(x), (x,), range_text(a, b), "number quiet" if a <= 0 <= b else "number")
-        for x, a, b in rounded(table[list(columns)])
-    ]
+    return estimate_cells(rounded(table[list(columns)]))
 
 
 def _motives(population: Population) -> list[Block]:
@@ -151,7 +151,7 @@ def _actors(population: Population) -> list[Block]:
     rows = net.labels.get_indexer(frame.index)
     columns = {
         "Actor": [
-            Cell(actor, note="" if answered else "did not answer")
+            Cell(actor, note="" if answered else "no answer")
             for actor, answered in zip(frame.index, net.answered[rows], strict=True)
         ],
         **{n.capitalize(): _estimates(frame, n, f"{n}_low", f"{n}_high") for n in names},

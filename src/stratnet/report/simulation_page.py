@@ -53,7 +53,9 @@ def page(run: Simulation) -> Page:
     few = " Dots are an even sample of the agents." * (size > MOST_MARKS)
     banded = real is None and run.settings.trust == "similarity"
     band = " Similarity trust is one band, from the worst performer to the best." * banded
-    settings = {name: str(value) for name, value in run.settings.model_dump().items()}
+    given = not run.strategies.str.isdigit().all() and not run.settings.patch_every
+    used = run.settings.model_dump(exclude={"balance", "bandwidth"} if given else None)
+    settings = {name: str(value) for name, value in used.items()}
     values = [("no", "yes")[v] if isinstance(v, bool) else round(v, 6) for v in metrics.values()]
     sections: dict[str, list[Block]] = {
         "Summary": [Findings(run.findings()), *[_SIMULATED] * (real is not None)],

@@ -13,7 +13,7 @@ from stratnet.report.blocks import (
     Table,
     Text,
     cells,
-    picture,
+    picture_of,
     what_was_read,
 )
 
@@ -39,7 +39,7 @@ def page(study: Study) -> Page:
     sections: dict[str, list[Block]] = {
         "Summary": [Findings(study.findings()), *([PERSON_NOTICE] if study.networks else [])],
         "Claims": [Table("claims", claims)],
-        "Figures": [picture(figure.draw, figure.caption) for figure in study.figures],
+        "Figures": list(map(picture_of, study.figures)),
         "Tables": tables,
         "What was read": read,
         "Method": [Text(study.method), Text(study.source, "aside")],

@@ -31,9 +31,6 @@ def page(result: Sweep) -> Page:
     """Lay out a sweep: what failed, the leading metrics over the grid, then every metric."""
     spec = result.spec
     metrics = [name for name in result.metrics if result.means[name].count()]
-    settings = {"model": spec.model, "trials": f"{spec.trials:,}", "seed": str(spec.seed)}
-    settings |= {name: label(value) for name, value in spec.fixed.items()}
-    settings |= {name: some([*map(label, values)], 12) for name, values in spec.grid.items()}
     sections: dict[str, list[Block]] = {
         "Summary": [Findings(result.findings())],
         "Failed runs": _failures(result) if result.failed else [],
@@ -41,10 +38,18 @@ def page(result: Sweep) -> Page:
         "Heat maps": _maps(result, metrics) if len(varied(result)) > 1 else [],
         "Grid points": _points(result, metrics) if varied(result) and metrics else [],
         "Every metric": _metrics(result, metrics) if metrics else [],
-        "Method": [Text(_METHOD), Facts(settings)],
+        "Method": [Text(_METHOD), Facts(settings_of(result))],
     }
     size = f"{count(len(result.means), 'grid point')}, {count(spec.trials, 'trial')} each"
     return Page(f"A sweep of the {spec.model} model", size, sections)
+
+
+def settings_of(result: Sweep) -> dict[str, str]:
+    """Return the spec as short texts."""
+    spec = result.spec
+    settings = {"model": spec.model, "trials": f"{spec.trials:,}", "seed": str(spec.seed)}
+    settings |= {name: label(value) for name, value in spec.fixed.items()}
+    return settings | {name: some([*map(label, values)], 12) for name, values in spec.grid.items()}
 
 
 def _failures(result: Sweep) -> list[Block]:

@@ -84,8 +84,8 @@ def _totals(result: WhatIf) -> str:
     if len(draws) == 1:
         return sentence
     return (
-        f"{sentence} Those are medians of {len(draws):,} draws; in nine of ten, the ties gained "
-        f"number {_span(draws['gained'])} and those lost {_span(draws['lost'])}."
+        f"{sentence} Those are medians of {len(draws):,} draws. Nine draws in ten gain "
+        f"{_span(draws['gained'])} and lose {_span(draws['lost'])}."
     )
 
 

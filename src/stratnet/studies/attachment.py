@@ -8,10 +8,11 @@ import pandas as pd
 import stratnet as sn
 from stratnet.core.arrays import Ints
 from stratnet.report.blocks import PAPER
+from stratnet.report.export import Drawing
 from stratnet.report.plot import random_models
 from stratnet.report.ranges import TOLERANCE
 from stratnet.studies.motives import BOX, HIGH, POSITIVE, Region
-from stratnet.studies.study import Claim, Drawing, Listing, Options, Study, verdict
+from stratnet.studies.study import Claim, Listing, Options, Study, verdict
 
 SIZES = (4, 5, 10, 20, 50, 100, 200, 500)
 _SHOWN = {"reciprocity": Region("at least 1", HIGH.low), "closure": POSITIVE}

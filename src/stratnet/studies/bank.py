@@ -9,9 +9,10 @@ import pandas as pd
 
 import stratnet as sn
 from stratnet.report.blocks import PAPER
+from stratnet.report.export import Drawing
 from stratnet.studies import motives
 from stratnet.studies.motives import HIGH, LOW, NEGATIVE, POSITIVE
-from stratnet.studies.study import Claim, Drawing, Listing, Options, Study, verdict
+from stratnet.studies.study import Claim, Listing, Options, Study, verdict
 
 _RANKS = ("Branch-Manager", "Deputy-Manager", "Service-Adviser", "Teller")
 _MANAGERS = _RANKS[:2]

@@ -14,8 +14,8 @@ from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 
 from stratnet.report import plot
+from stratnet.report.export import Drawing
 from stratnet.report.plot import canvas
-from stratnet.studies.study import Drawing
 
 if TYPE_CHECKING:
     from stratnet import Simulation, Sweep

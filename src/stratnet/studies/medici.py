@@ -6,9 +6,10 @@ import pandas as pd
 
 import stratnet as sn
 from stratnet.report.blocks import PAPER
+from stratnet.report.export import Drawing
 from stratnet.studies import motives
 from stratnet.studies.motives import LOW, NEGATIVE, POSITIVE, ZERO
-from stratnet.studies.study import Drawing, Listing, Options, Study
+from stratnet.studies.study import Listing, Options, Study
 
 _LAYERS = ("marriage", "business", "combined")
 _CLAIMS = (

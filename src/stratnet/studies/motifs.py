@@ -17,7 +17,7 @@ from stratnet.formation.regions import Region, windows
 from stratnet.report.blocks import PAPER
 from stratnet.report.phases_page import figures
 from stratnet.report.ranges import range_text
-from stratnet.studies.study import Claim, Drawing, Listing, Options, Study, verdict
+from stratnet.studies.study import Claim, Listing, Options, Study, verdict
 
 SIZE, DELTA = 50, 0.5
 _FEW = (3, 4, 7, SIZE)
@@ -58,7 +58,7 @@ def run(options: Options) -> Study:
             _other_settings(found, diagrams),
         ],
         remarks=options.caveat(f"{len(sizes)} sizes in place of every size from 3 to {SIZE}"),
-        figures=[Drawing(name, *figure) for name, figure in figures(found).items()],
+        figures=figures(found),
         tables=[Listing("checks", "The closed forms against the general check.", checks, shown)],
     )
 

@@ -13,8 +13,9 @@ import pandas as pd
 import stratnet as sn
 from stratnet.core.seeds import generator
 from stratnet.report.blocks import PAPER
+from stratnet.report.export import Drawing
 from stratnet.report.plot import canvas
-from stratnet.studies.study import Claim, Drawing, Listing, Options, Study, verdict
+from stratnet.studies.study import Claim, Listing, Options, Study, verdict
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -10,9 +10,10 @@ import pandas as pd
 import stratnet as sn
 from stratnet.core.arrays import Bools, Floats
 from stratnet.report.blocks import PAPER
+from stratnet.report.export import Drawing
 from stratnet.report.plot import random_models
 from stratnet.studies.motives import BOX, NEGATIVE, POSITIVE
-from stratnet.studies.study import Claim, Drawing, Listing, Options, Study, Verdict, verdict
+from stratnet.studies.study import Claim, Listing, Options, Study, Verdict, verdict
 
 SIZE, KS, PS = 11, (1, 2, 3, 4, 5), (0.0, 0.25, 0.5, 0.75, 1.0)
 _ROUNDING = 1e-9

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -12,11 +12,9 @@ from typing import TYPE_CHECKING, Literal, TypeAlias
 import pandas as pd
 
 from stratnet.core.output import write_csv
-from stratnet.report.export import save_figure
+from stratnet.report.export import Drawing
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
     from stratnet import Network
     from stratnet.core.parallel import Progress
 
@@ -49,15 +47,6 @@ class Claim:
     source_value: str
     measured: str
     verdict: Verdict
-
-
-@dataclass(frozen=True, slots=True)
-class Drawing:
-    """A figure, drawn when it is asked for. ``name`` is its file's stem."""
-
-    name: str
-    caption: str
-    draw: Callable[[], Figure]
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -109,7 +98,7 @@ class Study:
         for table in self.tables:
             write_csv(Path(folder, f"{table.name}.csv"), table.frame)
         for figure in self.figures:
-            save_figure(figure.draw, folder, figure.name)
+            figure.save(folder)
 
 
 def verdict(holds: bool, *, possible: bool = False) -> Verdict:

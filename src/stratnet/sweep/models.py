@@ -55,6 +55,8 @@ class Model(NamedTuple):
     run: Callable[[Mapping[str, Any], Mapping[str, Any], int], Measures]
     data: tuple[str, ...]
     """The settings that name a file, or hold what was read from one."""
+    seconds: Callable[[Mapping[str, Any], Mapping[str, Any]], float]
+    """Very roughly what a run takes. It decides only whether to start worker processes."""
 
 
 def _check_metagame(settings: Mapping[str, Any], data: Mapping[str, Any]) -> dict[str, Any]:
@@ -80,6 +82,17 @@ def _run_metagame(settings: Mapping[str, Any], data: Mapping[str, Any], seed: in
     run = simulate(**own, **given, patches=patches, seed=seed)
     named = zip(run.strategies, run.shares, strict=True) if "matchups" in data else ()
     return run.metrics() | {f"share_{name}": float(share) for name, share in named}
+
+
+def _metagame_seconds(settings: Mapping[str, Any], data: Mapping[str, Any]) -> float:
+    agents = len(data["network"]) if "network" in data else settings.get("agents", 2500)
+    each = 3e-6 if settings.get("learner") == "thompson" else 2e-7
+    return float(0.01 + settings.get("rounds", 1000) * (4e-5 + agents * each))
+
+
+def _formation_seconds(settings: Mapping[str, Any], data: Mapping[str, Any]) -> float:
+    actors = settings.get("actors") or len(data["network"])
+    return float(0.02 + settings.get("rounds", 100) * actors * (1e-5 + actors * 1e-7))
 
 
 def _check_formation(settings: Mapping[str, Any], data: Mapping[str, Any]) -> dict[str, Any]:
@@ -117,6 +130,8 @@ def _run_formation(settings: Mapping[str, Any], data: Mapping[str, Any], seed: i
 
 
 MODELS = {
-    "metagame": Model(_check_metagame, _run_metagame, ("network", "matchups", "patch")),
-    "formation": Model(_check_formation, _run_formation, ("network",)),
+    "metagame": Model(
+        _check_metagame, _run_metagame, ("network", "matchups", "patch"), _metagame_seconds
+    ),
+    "formation": Model(_check_formation, _run_formation, ("network",), _formation_seconds),
 }

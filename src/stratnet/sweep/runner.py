@@ -14,11 +14,14 @@ from loky import cpu_count
 from stratnet.core.errors import InputError
 from stratnet.core.output import OutputFolder, PathLike, write_csv
 from stratnet.core.parallel import Progress
+from stratnet.sweep.models import MODELS
 from stratnet.sweep.result import Sweep, shown
 from stratnet.sweep.spec import Plan
 from stratnet.sweep.store import opened
 from stratnet.sweep.tables import write_runs
 from stratnet.sweep.workers import results
+
+_START_SECONDS = 4.0
 
 
 def sweep(
@@ -36,7 +39,8 @@ def sweep(
     Args:
         spec: A TOML file or a mapping: ``model``, ``trials``, ``seed``, ``fixed`` and ``grid``.
         out: The folder that keeps the runs. Without one, nothing is kept.
-        workers: Local processes; by default one for each core.
+        workers: Local processes; by default one for each core, unless the sweep is over
+            before they would have started.
         scheduler: The address of a Dask scheduler, to use its workers instead.
         seed: The master seed, for a spec that has none.
         finish: Writes further outputs, such as a report, into the folder that it is given.
@@ -61,7 +65,9 @@ def sweep(
 
         left = sum(1 for _ in lacking())
         if left:
-            with closing(results(lacking(), min(workers or cpu_count(), left), scheduler)) as ended:
+            with closing(
+                results(lacking(), min(workers or _worth(plan, left), left), scheduler)
+            ) as ended:
                 for number, (key, error, measures) in enumerate(ended, 1):
                     store.put(key, error, measures)
                     if progress:
@@ -82,6 +88,13 @@ def sweep(
             if finish:
                 finish(result, draft)
     return replace(result, _source=Path(out, "runs.csv").absolute())
+
+
+def _worth(plan: Plan, runs: int) -> int:
+    """Return the workers that are worth starting for so many of a plan's runs."""
+    seconds = MODELS[plan.spec.model].seconds
+    longest = max(seconds(point.settings, point.data) for point in plan.points)
+    return 1 if runs * longest < _START_SECONDS else int(cpu_count())
 
 
 def _record(plan: Plan) -> dict[str, Any]:

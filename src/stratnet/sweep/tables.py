@@ -32,27 +32,23 @@ def write_runs(
     records = _records(plan, store)
     with path.open("w", encoding="utf-8", newline="") as file:
         while batch := list(islice(records, _BATCH)):
-            points, table = (
-                [p for p, _ in batch],
-                pd.DataFrame([r for _, r in batch], columns=columns),
-            )
+            points, rows = map(list, zip(*batch, strict=True))
+            table = pd.DataFrame(rows, columns=columns)
             file.write(csv_text(table, header=not file.tell()))
             values = table[metrics].to_numpy(float)
             for power in range(3):
                 np.add.at(moments[power], points, np.where(np.isnan(values), 0, values**power))
             np.add.at(finished, points, (table.error == "").to_numpy())
             for cause in table.error[table.error != ""]:
-                causes[
-                    cause if cause in causes or len(causes) < _MOST_CAUSES else "other causes."
-                ] += 1
+                listed = cause in causes or len(causes) < _MOST_CAUSES
+                causes[cause if listed else "other causes."] += 1
     grid = pd.DataFrame(
         [list(map(shown, p.values)) for p in plan.points], columns=list(plan.spec.grid)
     )
-    return (
-        pd.concat([grid.assign(runs=finished), _intervals(moments, metrics)], axis=1),
-        tuple(metrics),
-        causes,
-    )
+    means = _intervals(moments, metrics)
+    ends = [name + end for name in metrics if kinds[name] is bool for end in ("_low", "_high")]
+    means[ends] = means[ends].clip(0, 1)
+    return pd.concat([grid.assign(runs=finished), means], axis=1), tuple(metrics), causes
 
 
 def _measures(plan: Plan, store: Store) -> dict[str, type]:
@@ -70,10 +66,8 @@ def _records(plan: Plan, store: Store) -> Iterator[tuple[int, dict[str, Any]]]:
         values = dict(zip(plan.spec.grid, map(shown, point.values), strict=True))
         for task in plan.tasks(point):
             error, measures = store.get(task.key) or ("It was not run.", {})
-            yield (
-                number,
-                {**values, "trial": task.trial, "seed": task.seed, "error": error, **measures},
-            )
+            run = {"trial": task.trial, "seed": task.seed, "error": error}
+            yield number, values | run | measures
 
 
 def _intervals(moments: Any, metrics: list[str]) -> pd.DataFrame:

@@ -1,6 +1,5 @@
 """Run the shuffle tests, and decide whose closed triads chance does not explain."""
 
-import threading
 from collections.abc import Callable
 
 import numpy as np
@@ -8,7 +7,7 @@ import pandas as pd
 from scipy.special import kl_div
 
 from stratnet.core.arrays import Bools, Floats, Ints
-from stratnet.core.parallel import Progress, in_batches
+from stratnet.core.parallel import Progress, in_batches, per_thread
 from stratnet.formation.board import Board
 from stratnet.formation.terms import CLOSURE, MOTIVES, RECIPROCITY, Neighbourhood
 from stratnet.inference.chance.pvalues import EXPECTED, TRIADS, UNFINISHED, Effort, assess
@@ -50,17 +49,13 @@ def chance_tests(
     """
     strata = strata_of(network, board, same)
     stream = np.random.SeedSequence(seed).generate_state(1, np.uint64)[0]
-    local = threading.local()
+    scratch = per_thread(lambda: (Table.empty(strata), Neighbourhood.empty(len(network))))
     # No test needs the closure slopes, and a survey that sees no ties sent skips them.
     inward = board._replace(out_end=board.out_ptr[:-1])
 
     def run(rows: Ints, first_term: int, effort: Effort, stage: str) -> Floats:
         def work(part: Ints) -> Floats:
-            if not hasattr(local, "table"):
-                local.table, local.around = Table.empty(strata), Neighbourhood.empty(len(network))
-            return assess(
-                inward, strata, local.table, local.around, part, first_term, effort, stream
-            )
+            return assess(inward, strata, *scratch(), part, first_term, effort, stream)
 
         parts = in_batches(work, rows, stage=stage, progress=progress)
         return np.vstack([np.empty((0, UNFINISHED + 1)), *parts])

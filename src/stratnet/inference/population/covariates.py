@@ -113,7 +113,7 @@ def own_terms(net: Network, matrices: Mapping[str, Any]) -> list[tuple[csr_array
             given = given.rename(index=str, columns=str).reindex(
                 index=net.labels, columns=net.labels
             )
-        matrix = csr_array(given, dtype=float)
+        matrix = csr_array(given, dtype=float, copy=True)
         if matrix.shape != net.ties.shape or not np.isfinite(matrix.data).all():
             raise InputError(
                 f"The term {name!r} must be a {len(net)} x {len(net)} matrix of finite numbers."

@@ -12,74 +12,62 @@ from scipy.sparse import csr_array
 from stratnet.core.arrays import Floats, Indices
 from stratnet.core.errors import LimitError
 from stratnet.core.seeds import generator
-from stratnet.formation.game import game_of
+from stratnet.formation.game import Variants, game_of
 from stratnet.formation.preferences import Preferences
+from stratnet.formation.terms import MOTIVES
 from stratnet.formation.turns import PASSES, Turns
 from stratnet.inference.population.covariates import Covariates
 from stratnet.network.network import Network
+from stratnet.network.order import canonical_order
 
 if TYPE_CHECKING:
-    from stratnet.inference.population.result import Settings
+    from stratnet.inference.population.result import Population, Settings
 
 _ROUNDS, _MOST_PAIRS = 20, 2_500_000
 
 
-def draw(
-    net: Network,
-    settings: Settings,
-    coefficients: pd.Series[float],
-    covariates: Covariates,
-    tastes: dict[str, Floats],
-    variances: dict[str, Floats],
-    seed: int,
-) -> Network:
-    """Draw each actor's tastes, and run logit choice from the observed network."""
-    size, rng = len(net), generator(seed)
+def draw(fit: Population, seed: int, most_ties: float) -> Network:
+    """Draw each actor's tastes, and run logit choice from the observed network.
+
+    The run ends early if it passes ``most_ties``. Actors take their turns in canonical order.
+    """
+    net, settings, coefficients = fit.network, fit.settings, fit.terms.coefficient
+    size, order, rng = len(net), canonical_order(net), generator(seed)
     if (pairs := int((np.bincount(net.groups) ** 2).sum())) > _MOST_PAIRS:
         raise LimitError(
             f"Simulating visits all {pairs:,} pairs, and the limit is {_MOST_PAIRS:,}."
         )
 
-    def term(name: str) -> Floats:
-        if name in tastes:
-            return rng.normal(tastes[name], np.sqrt(variances[name]))
-        return np.full(size, coefficients.get(name, 0.0))
+    def shared(name: str) -> float:
+        return float(coefficients.get(name, 0.0))
 
-    together = np.bincount(net.groups).size
-    member = csr_array((np.ones(size), (np.arange(size), net.groups)), shape=(size, together))
+    def own(name: str) -> Floats:
+        if name not in fit._tastes:
+            return np.full(size, shared(name))
+        return rng.normal(fit._tastes[name][order], np.sqrt(fit._taste_variances[name][order]))
+
+    member = csr_array((np.ones(size), (np.arange(size), net.groups)))
     peers = (member @ member.T).tocoo()
     # The game charges 1 for a tie, so the bonus makes up the rest of the fitted constant.
-    bonus = (
-        1
-        + (term("edges") - term("cost"))[0]
-        + _covariate_part(settings, coefficients, covariates, peers.row, peers.col)
-    )
-    game = game_of(
-        net,
-        Preferences.from_motives(),
-        {
-            "max_ties": settings.max_ties,
-            "pair_bonus": csr_array((bonus, peers.coords), shape=peers.shape),
-        },
-        np.arange(size),
-    )
-    motives = [
-        term("reciprocity") + term("mutual"),
-        term("cycles"),
-        term("closure") + term("ttriple"),
-    ]
-    quadratic = float(term("quadratic_cost")[0])
+    bonus = _covariate_part(settings, coefficients, fit._covariates, peers.row, peers.col)
+    bonus += 1 + shared("edges") - shared("cost")
+    bonuses = csr_array((bonus, (peers.row, peers.col)), shape=peers.shape)
+    variants = Variants(max_ties=settings.max_ties, pair_bonus=bonuses)
+    game = game_of(net, Preferences.from_motives(), variants, order)
+    motives = np.column_stack([own(name) for name in MOTIVES])
+    motives += shared("mutual"), 0, shared("ttriple")
+    board, quadratic = game.board, shared("quadratic_cost")
     if quadratic < 0:  # Ties that get ever cheaper would otherwise run on to a complete network.
-        most = 2 * np.diff(game.board.out_ptr).max()
-        game = replace(game, board=game.board._replace(cap=np.minimum(game.board.cap, most)))
-    game = replace(
-        game, tastes=game.tastes._replace(motives=np.column_stack(motives), quadratic=quadratic)
-    )
-    triples = float(term("ttriple")[0]), float(term("ctriple")[0])
-    turns = Turns(game, rng.integers(1 << 62, size=size), 1.0, triples)
+        board = board._replace(cap=np.minimum(board.cap, 2 * np.diff(board.out_ptr).max()))
+    tastes = game.tastes._replace(motives=motives, quadratic=quadratic)
+    keys, triples = rng.integers(1 << 62, size=size), (shared("ttriple"), shared("ctriple"))
+    turns = Turns(replace(game, board=board, tastes=tastes), keys, 1.0, triples)
     for step in range(_ROUNDS * PASSES):
-        turns.logit(np.flatnonzero(net.answered), step)
-    return replace(net, ties=turns.live.ties())
+        turns.logit(np.flatnonzero(board.answered), step)
+        if turns.live.count() > most_ties:
+            break
+    back = np.argsort(order)
+    return replace(net, ties=turns.live.ties()[back][:, back].sorted_indices())
 
 
 def _covariate_part(
@@ -90,16 +78,10 @@ def _covariate_part(
     k: Indices,
 ) -> Floats:
     codes, values = covariates.codes, covariates.values[covariates.level]
-    total = np.zeros(len(i))
-    for c, name in enumerate(settings.same):
-        total += coefficients.get(f"same_{name}", 0.0) * (
-            (codes[i, c] == codes[k, c]) & (codes[i, c] >= 0)
-        )
-    for c, name in enumerate(settings.difference):
-        total += coefficients.get(f"difference_{name}", 0.0) * abs(values[i, c] - values[k, c])
-    for c, name in enumerate([*settings.covariates, *["change_cost"] * settings.previous]):
-        listed = csr_array(
-            (covariates.listed[:, c], covariates.idx, covariates.ptr), shape=(len(codes),) * 2
-        )
-        total += coefficients.get(name, 0.0) * (covariates.base[i, c] + listed[i, k])
-    return total
+    columns = [(code[i] == code[k]) & (code[i] >= 0) for code in codes.T]
+    columns += [abs(value[i] - value[k]) for value in values.T]
+    for added, base in zip(covariates.listed.T, covariates.base.T, strict=True):
+        listed = csr_array((added, covariates.idx, covariates.ptr), shape=(len(codes),) * 2)
+        columns.append(base[i] + listed[i, k])
+    terms = zip(settings.covariate_terms, columns, strict=True)
+    return sum((coefficients.get(name, 0.0) * column for name, column in terms), np.zeros(len(i)))

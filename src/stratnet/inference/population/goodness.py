@@ -34,6 +34,8 @@ STATISTICS = {
     "cyclic": "cyclic triads",
 }
 _FEWEST_DRAWS, _MOST_DRAWS = 5, 40
+_RUNAWAY = 3
+"""A draw is stopped at this many times the observed ties. It has strayed, and gets ever slower."""
 _STEPS = 1_500_000
 """The work of one round of all the draws together, in visits to a pair."""
 
@@ -80,7 +82,7 @@ def goodness_of_fit(population: Population, *, draws: int | None = None, seed: i
     A statistic fits if it lies in the prediction interval of one more draw,
     :math:`\bar x \pm t_{n-1} s \sqrt{1 + 1/n}`, which stays honest when the draws are few, and
     within a factor of 2 of some draw. Ties count as present or absent, and pairs that are
-    unknown in the data are left out of the draws.
+    unknown in the data are left out of the draws. A draw that triples the ties is stopped there.
 
     By default there are as many draws as take a few seconds; if that is fewer than five, this
     raises :class:`LimitError`.
@@ -90,11 +92,12 @@ def goodness_of_fit(population: Population, *, draws: int | None = None, seed: i
     net = population.network
     draws = _affordable(net) if draws is None else whole("draws", draws, 2)
     seeds = generator(seed).integers(1 << 31, size=draws)
+    most = _RUNAWAY * net.ties.nnz + net.unknown.nnz
 
-    def draw(one: Ints) -> csr_array[np.int64]:
-        return _known(population.simulate(int(one[0])), net)
+    def drawn(one: Ints) -> csr_array[np.int64]:
+        return _known(population.simulate(int(one[0]), most_ties=most), net)
 
-    ties = [_known(net, net), *in_batches(draw, seeds, stage="Draws", batch=1)]
+    ties = [_known(net, net), *in_batches(drawn, seeds, stage="Draws", batch=1)]
     degrees = {
         "out": [np.diff(each.indptr)[net.answered] for each in ties],
         "in": [np.bincount(each.indices, minlength=len(net)) for each in ties],

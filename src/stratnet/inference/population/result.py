@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from math import inf
 from typing import Literal, TypeAlias
 
 import pandas as pd
@@ -72,21 +73,16 @@ class Population:
         """Return each actor's motives with their intervals."""
         return self._actors.copy()
 
-    def simulate(self, seed: int = 0) -> Network:
-        """Return a network that these actors might have formed, by logit choice from this one."""
+    def simulate(self, seed: int = 0, *, most_ties: float = inf) -> Network:
+        """Return a network that these actors might have formed, by logit choice from this one.
+
+        The run ends early if the network grows past ``most_ties``.
+        """
         from stratnet.inference.population.draws import draw
 
         if self.verdict != "fitted":
             raise InputError(f"There is no fit to simulate from: the verdict is {self.verdict}.")
-        return draw(
-            self.network,
-            self.settings,
-            self.terms.coefficient,
-            self._covariates,
-            self._tastes,
-            self._taste_variances,
-            seed,
-        )
+        return draw(self, seed, most_ties)
 
     def findings(self) -> list[str]:
         """Return what the fit shows in plain sentences, the most important first."""
@@ -144,11 +140,11 @@ class Population:
                 "above 0" if low > 0 else "below 0" if high < 0 else "not clearly above or below 0"
             )
             sentences.append(
-                f"The mean taste for {name} is {side}: {_span(mean, low, high)}, "
-                f"with a spread of about {spread:.2g} between actors."
+                f"Mean {name} is {_span(mean, low, high)}, which is {side}. "
+                f"Its spread between actors is about {spread:.2g}."
             )
         sentences.append(
-            f"Tastes are in units of the cost of a tie, with {self.settings.level:.0%} intervals."
+            f"Motives are in units of the cost of a tie, with {self.settings.level:.0%} intervals."
         )
         if "closure" in self.motives.index:
             above, below = (
@@ -157,7 +153,7 @@ class Population:
             )
             sentences.append(
                 f"Closure's interval lies above 0 for {count(above, 'actor')} and below it for "
-                f"{below:,}. An actor with few ties gets much the population's interval."
+                f"{below:,}. With few ties, an actor's interval is mostly the population's."
             )
         return sentences
 

@@ -138,7 +138,7 @@ class Matchups:
             of = count(int(self.played.sum()) // 2, "played pair")
             doubt = f"In {open_:,} of {of} the matches are too few to tell which side is ahead."
             said += [doubt] * bool(open_)
-        losers = some(self.dominated, 10)
+        losers = some([f"{name} ({by})" for name, by in self.dominated.items()])
         said += [f"Dominated: {losers}." if losers else "No strategy is dominated, even by a mix."]
         if self.unplayed:
             said += ["All this takes unplayed pairs as even; their results could overturn it."]

@@ -19,7 +19,7 @@ ADDRESS = (
     "https://raw.githubusercontent.com/paganick/learning_strategic_behavior/"
     "aa4879bcc0f50fda5a7be8762ba3cae11164cd5d/data-sets/"
 )
-_CITATIONS = {
+CITATIONS = {
     "sampson": "Sampson (1968), through the R package ergm",
     "coleman": "Coleman (1964), through the R package sna",
     "medici": "Padgett and Ansell (1993)",
@@ -55,8 +55,8 @@ _HASHES = {
 
 def load(name: str, data: PathLike | None = None) -> Source:
     """Return a data set's raw layers."""
-    if name not in _CITATIONS:
-        raise InputError(f"There is no data set {name!r}. The data sets are {some(_CITATIONS)}.")
+    if name not in CITATIONS:
+        raise InputError(f"There is no data set {name!r}. The data sets are {some(CITATIONS)}.")
     if name in _FETCHED:
         files = [_locate(name, file, data) for file in _HASHES[name]]
         _, names, default = _FETCHED[name]
@@ -70,7 +70,7 @@ def load(name: str, data: PathLike | None = None) -> Source:
         source = of_edges(ties.iloc[:, 0], ties.iloc[:, 1], np.ones(len(ties)))
         source = with_actors(source, actors.set_index(actors.columns[0]).rename_axis(None))
     digest = hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
-    return replace(source, origin=Origin(f"dataset:{name}", digest, citation=_CITATIONS[name]))
+    return replace(source, origin=Origin(f"dataset:{name}", digest, citation=CITATIONS[name]))
 
 
 def _locate(name: str, file: str, data: PathLike | None) -> Path:

@@ -2,7 +2,9 @@
 
 import html
 import re
+from collections import defaultdict
 from contextlib import suppress
+from itertools import product
 from typing import Any
 from xml.etree.ElementTree import Element, fromstring
 
@@ -23,11 +25,17 @@ def read_graphml(text: str) -> Source:
     keys = root.findall("key")
     names = {key.get("id"): key.get("attr.name", key.get("id")) for key in keys}
 
+    defaults: dict[str, dict[str | None, str | None]] = {"node": {}, "edge": {}}
+    for key, tag in product(keys, defaults):
+        if key.get("for", "all") in (tag, "all"):
+            defaults[tag][names[key.get("id")]] = key.findtext("default")
+
     def record(item: Element) -> Record:
-        own = (key for key in keys if key.get("for", "all") in (item.tag, "all"))
-        found = {names[key.get("id")]: key.findtext("default") for key in own}
-        found |= {names.get(d.get("key"), d.get("key")): d.text for d in item.findall("data")}
-        found["label"] = found.get("label") or item.findtext("data/*/NodeLabel")
+        found = defaults[item.tag].copy()
+        for cell in item.findall("data"):
+            found[names.get(cell.get("key"), cell.get("key"))] = cell.text
+        if item.tag == "node":
+            found["label"] = found.get("label") or item.findtext("data/*/NodeLabel")
         return {str(name): value for name, value in found.items() if value and value.strip()}
 
     default = "false" if root.find("graph[@edgedefault='undirected']") is not None else "true"
@@ -41,17 +49,22 @@ def read_graphml(text: str) -> Source:
 def read_gexf(text: str) -> Source:
     """Read nodes and edges with their attribute values."""
     root = _tree(text)
-    titles = {
-        (group.get("class"), key.get("id")): key.get("title")
-        for group in root.iter("attributes")
-        for key in group
-    }
+    titles, defaults = {}, defaultdict[str | None, Record](dict)
+    for group in root.iter("attributes"):
+        for key in group:
+            titles[group.get("class"), key.get("id")] = title = key.get("title") or key.get("id")
+            if value := key.findtext("default"):
+                defaults[group.get("class")][str(title)] = value
 
     def record(item: Element) -> Record:
-        found = {name: item.get(name) for name in ("label", "weight", "kind") if item.get(name)}
-        for cell in item.findall("attvalues/attvalue"):
-            key = cell.get("for", cell.get("id"))
-            found[str(titles.get((item.tag, key)) or key)] = cell.get("value")
+        found = defaults[item.tag].copy()
+        for name in ("label", "weight", "kind"):
+            if value := item.get(name):
+                found[name] = value
+        for cells in item.findall("attvalues"):
+            for cell in cells:
+                key = cell.get("for", cell.get("id"))
+                found[str(titles.get((item.tag, key)) or key)] = cell.get("value")
         return found
 
     default = root.findall("graph")[0].get("defaultedgetype", "undirected")
@@ -100,8 +113,10 @@ def _source(nodes: dict[str, Record], edges: list[Edge]) -> Source:
     places = {node: k for k, node in enumerate(nodes)}
     ties: dict[str, list[Tie]] = {}
     for sender, receiver, both, data in edges:
-        i, j = (places.setdefault(end, len(places)) for end in (sender, receiver))
-        name = next((data[key] for key in _LAYER if not data.get(key, "0").isdigit()), "ties")
+        i, j = places.setdefault(sender, len(places)), places.setdefault(receiver, len(places))
+        name = "ties"
+        if not data.keys().isdisjoint(_LAYER):
+            name = next((data[key] for key in _LAYER if not data.get(key, "0").isdigit()), name)
         value = number(data.get("weight") or data.get("Weight") or data.get("value") or "1")
         ties.setdefault(name, []).append((i, j, value, both))
     for node, data in nodes.items():

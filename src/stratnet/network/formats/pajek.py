@@ -1,6 +1,7 @@
 """Pajek's .net and .paj files."""
 
 import re
+from functools import cache
 
 from stratnet.core.errors import InputError
 from stratnet.network.building import Source, roster
@@ -66,9 +67,10 @@ def _ties(kind: str, rows: list[list[str]], n: int) -> list[Tie]:
         return [(k // n, k % n, value, False) for k, value in enumerate(cells) if value]
     if kind.endswith("list"):
         return [(int(row[0]) - 1, int(j) - 1, 1, both) for row in rows for j in row[1:]]
-    return [(int(row[0]) - 1, int(row[1]) - 1, _value(row[2:]), both) for row in rows]
+    value = cache(_value)
+    return [(int(i) - 1, int(j) - 1, value(*rest[:1]), both) for i, j, *rest in rows]
 
 
-def _value(rest: list[str]) -> float:
+def _value(word: str = "1") -> float:
     """Return the value, which drawing options may take the place of."""
-    return number(rest[0]) if rest and not re.fullmatch(r"[a-z]{1,2}\d?|\[.*", rest[0]) else 1
+    return 1 if re.fullmatch(r"[a-z]{1,2}\d?|\[.*", word) else number(word)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
 
@@ -17,6 +18,8 @@ TWO_MODE = "The file holds two-mode data. Project it onto one set of actors firs
 
 def words(line: str) -> list[str]:
     """Split at spaces and commas outside quotes."""
+    if '"' not in line:
+        return line.replace(",", " ").split()
     return [quoted or bare for quoted, bare in re.findall(r'"([^"]*)"|([^\s,]+)', line)]
 
 
@@ -27,7 +30,7 @@ def number(word: str) -> float:
 
 def layer(ties: Sequence[Tie], n: int) -> Layer:
     """Gather ties among ``n`` actors, mirroring undirected ones if others are directed."""
-    table = np.array(ties, float).reshape(-1, 4)
+    table = np.fromiter(chain.from_iterable(ties), float, 4 * len(ties)).reshape(-1, 4)
     if ((table[:, :2] < 0) | (table[:, :2] >= n)).any():
         raise InputError(f"A tie names an actor outside 1 to {n}. Check the file's header.")
     both = table[:, 3] > 0

@@ -49,13 +49,16 @@ def read_dl(text: str) -> Source:
 
 
 def _list(block: str, nodes: bool, places: dict[str, int] | None) -> list[Tie]:
+    def place(word: str) -> int:
+        return int(word) - 1 if places is None else places.setdefault(word, len(places))
+
     ties: list[Tie] = []
-    for row in filter(None, map(words, block.splitlines())):
-        i, *others = (
-            int(word) - 1 if places is None else places.setdefault(word, len(places))
-            for word in (row if nodes else row[:2])
-        )
-        ties += [(i, j, 1 if nodes or len(row) < 3 else number(row[2]), False) for j in others]
+    for sender, *rest in filter(None, map(words, block.splitlines())):
+        i = place(sender)
+        if nodes:
+            ties += [(i, place(word), 1, False) for word in rest]
+        elif rest:
+            ties.append((i, place(rest[0]), number(rest[1]) if len(rest) > 1 else 1, False))
     return ties
 
 

@@ -9,10 +9,10 @@ from stratnet.core.delimited import split_cells
 from stratnet.core.errors import InputError
 from stratnet.core.output import PathLike, sha256
 from stratnet.core.prose import some
-from stratnet.core.tables import naming, read_content
+from stratnet.core.tables import look_alikes, naming, read_content
 from stratnet.network.building import Rules, Source, build
 from stratnet.network.convert import with_actors
-from stratnet.network.datasets.sources import load
+from stratnet.network.datasets.sources import CITATIONS, load
 from stratnet.network.formats import READERS, sniff
 from stratnet.network.network import Network
 from stratnet.network.readers.actors import read_actors
@@ -56,6 +56,8 @@ def read_source(
         raise InputError(f"There is no format {format!r}. --format takes {some(FORMATS, 20)}.")
     if str(path).startswith("dataset:"):
         reading = Reading(load(str(path).removeprefix("dataset:"), data), {})
+    elif str(path) in CITATIONS and not Path(path).is_file():
+        raise InputError(f"There is no file {path}. For the data set, write dataset:{path}.")
     else:
         with naming(path):
             reading = _read_file(Path(path), format)
@@ -71,11 +73,9 @@ def _refuse_slips(source: Source, path: PathLike) -> None:
     labels = source.actors.index
     if labels.str.isdigit().all():
         return
-    plain = labels.str.lower().str.replace(r"^(\d+)\.0+$", r"\1", regex=True).str.rstrip(".")
-    if plain.has_duplicates:
-        alike = some(labels[plain == plain[plain.duplicated()][0]])
+    if alike := look_alikes(labels):
         raise InputError(
-            f"{path}: The labels {alike} may be one actor. Spell them alike or, if they are "
+            f"{path}: The labels {some(alike)} may be one actor. Spell them alike or, if they are "
             "different actors, list everyone with --actors."
         )
 

@@ -7,6 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from stratnet.core.errors import InputError
+from stratnet.core.grids import among
 from stratnet.core.tables import BLANKS, ID_HEADERS, NUMBER, drop_titles, from_row, read_cells
 from stratnet.network.building import Source
 
@@ -16,7 +17,7 @@ NO_ACTOR = r"(?i)(grand )?total:?|```"
 def read_actors(path: Path, source: Source) -> pd.DataFrame:
     """Return attributes indexed by label, from the column that best matches the network's ids."""
     cells, known = read_cells(path, spaces=False, headers=ID_HEADERS), source.actors.index
-    if source.labelled and cells.shape[1] == 1 and not cells[0].isin(known).any():
+    if source.labelled and cells.shape[1] == 1 and not among(cells[0], known).any():
         cells = read_cells(path, headers=ID_HEADERS)
     cells = _below_titles(cells).fillna("")
     key = _id_column(cells, source)
@@ -49,7 +50,7 @@ def _below_titles(cells: pd.DataFrame) -> pd.DataFrame:
 def _id_column(cells: pd.DataFrame, source: Source) -> int:
     if not source.labelled:
         return 0
-    matches = [source.actors.index.isin(cells[name]).sum() for name in cells]
+    matches = [among(source.actors.index, cells[name]).sum() for name in cells]
     return matches.index(max(matches))
 
 

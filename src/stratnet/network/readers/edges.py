@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from stratnet.core.errors import InputError
+from stratnet.core.grids import among
 from stratnet.core.prose import count, some
 from stratnet.core.tables import NUMBER, drop_titles, from_row, is_value, numbers, top_rows
 from stratnet.network.building import Layer, Source
@@ -148,7 +149,7 @@ def _refuse_nominations(table: pd.DataFrame) -> None:
     third = table.iloc[:, 2][table.iloc[:, 2] != ""]
     ragged = table.shape[1] > 3 or len(third) < (table.iloc[:, 1] != "").sum()
     varied = ragged or not is_value(third).all() or third.nunique() > len(third) / 2 > 2
-    if varied and third.isin(table.iloc[:, 0]).mean() > 0.5:
+    if varied and len(third) and among(third, table.iloc[:, 0]).mean() > 0.5:
         raise InputError(
             "Each row could be one tie or a list of nominations. "
             "Pass --format edges or --format nominations."

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from stratnet.core.errors import InputError
+from stratnet.core.grids import among
 from stratnet.core.prose import some
 from stratnet.core.tables import ID_HEADERS, has_header, naming
 from stratnet.network.building import Layer, Source
@@ -35,7 +36,7 @@ class Reading:
         """Return the complete ``source``, with unknown ties from every actor who has no row."""
         layers, n = dict(source.layers), len(source.actors)
         for name, ids in self.respondents.items():
-            silent, ties = np.flatnonzero(~source.actors.index.isin(ids)), layers[name]
+            silent, ties = np.flatnonzero(~among(source.actors.index, ids)), layers[name]
             check_size(ties=len(silent) * n)
             layers[name] = replace(
                 ties,
@@ -82,7 +83,7 @@ def read_sheets(sheets: dict[str, pd.DataFrame], format: str | None) -> Reading:
     if not readings:
         raise InputError(f"No sheet holds ties ({some(sheets)}). Head the columns 'source,target'.")
     skipped = [name for name in sheets if name not in readings]
-    return _merged(readings, [f"Skipped sheets without ties: {some(skipped)}."] if skipped else [])
+    return _merged(readings, [f"Sheets without ties: {some(skipped)}."] if skipped else [])
 
 
 def _holds_ties(cells: pd.DataFrame) -> bool:

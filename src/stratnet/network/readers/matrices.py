@@ -109,7 +109,7 @@ def _labelled(table: pd.DataFrame, start: int = 0) -> bool:
 
 def _prefixed(table: pd.DataFrame) -> bool:
     """Whether the columns are the rows' labels after a prefix, as R writes V1 or X1 for 1."""
-    if len(table) != table.shape[1] or len(table) < 4:
+    if len(table) != table.shape[1] or len(table) < 4 or table.iat[0, 1] == table.iat[1, 0]:
         return False
     (corner, *across), down = top_rows(table, 1)[0], table.iloc[1:, 0].fillna("").tolist()
     prefix = across[0].removesuffix(down[0])

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from stratnet.core.errors import InputError
-from stratnet.core.grids import flat
+from stratnet.core.grids import among, flat
 from stratnet.core.prose import count, some
 from stratnet.core.tables import BLANKS, ID_HEADERS, drop_titles, top_rows
 from stratnet.network.building import Layer, Source
@@ -107,7 +107,7 @@ def _id_column(
     """Return the column that holds most nominees; a form's export may start with a time."""
     named = pd.Index(nominees[nominees != ""].unique())
     return max(
-        others, key=lambda k: (named.isin(table.iloc[:, k]).sum(), names[k].lower() in ID_HEADERS)
+        others, key=lambda k: (among(named, table.iloc[:, k]).sum(), names[k].lower() in ID_HEADERS)
     )
 
 
@@ -129,10 +129,11 @@ def _nominees(column: pd.Series[str], ids: pd.Index[str], notes: list[str]) -> p
     """Return the choices with every empty slot blank. A respondent's id is never empty."""
     if ids.str.isdigit().all():  # pandas writes 7.0 in a column that has blanks.
         column = column.str.replace(r"^(\d+)[.,]0+$", r"\1", regex=True)
-    column = column.mask(column.str.lower().isin([*BLANKS, "-"]) & ~column.isin(ids), "")
+    strangers = ~among(column, ids)
+    column = column.mask(column.str.lower().isin([*BLANKS, "-"]) & strangers, "")
     slots = column.to_numpy(object).reshape(-1, len(ids))
     longest = ids.str.len().max()
-    for code in column[column.str.fullmatch(r"0|-\d+|99+") & ~column.isin(ids)].unique():
+    for code in column[column.str.fullmatch(r"0|-\d+|99+") & strangers].unique():
         followed = (slots[:-1] == code) & (slots[1:] != code) & (slots[1:] != "")
         repeated = ((slots == code).sum(axis=0) > 1).any()
         if repeated or code[0] == "-" or (len(code) > longest and not followed.any()):
@@ -145,7 +146,7 @@ def _about_actors(
     chosen: dict[str, pd.Series[str]], ids: pd.Index[str], notes: list[str]
 ) -> dict[str, pd.Series[str]]:
     """Return the questions whose answers name respondents, unlike Hobby 1 and Hobby 2."""
-    kept = {stem: c for stem, c in chosen.items() if c.isin(ids).any() or (c == "").all()}
+    kept = {stem: c for stem, c in chosen.items() if among(c, ids).any() or (c == "").all()}
     if not kept:
         raise InputError(
             "No nominee has a row. Write nominees as the respondents' ids are written or, for "

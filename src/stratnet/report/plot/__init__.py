@@ -18,7 +18,7 @@ from stratnet.report.plot.estimates import (
 from stratnet.report.plot.graph import layers, network
 from stratnet.report.plot.phase_diagram import phases, regions
 from stratnet.report.plot.plane import preferences
-from stratnet.report.plot.real_game import adjustment, chart, equilibrium
+from stratnet.report.plot.real_game import adjustment, chart, equilibrium, patch
 from stratnet.report.plot.runs import agreement, degrees, gains, history, totals
 from stratnet.report.plot.simulation import (
     clusters,
@@ -57,6 +57,7 @@ __all__ = [
     "motives",
     "ndcg",
     "network",
+    "patch",
     "peer_weight",
     "performance",
     "phases",

@@ -108,6 +108,13 @@ def mark_actors(ax: Axes, xy: Floats, actors: pd.DataFrame, size: float) -> list
     return entries
 
 
+def add_scale(ax: Axes, coloured: Any, name: str, fraction: float = 0.13) -> None:
+    """Put a scale of colours beside the axes."""
+    bar = ax.figure.colorbar(coloured, ax=ax, fraction=fraction, pad=0.03, aspect=25)
+    bar.set_label(name, parse_math=False)
+    bar.ax.tick_params(labelsize=9)
+
+
 def add_key(ax: Axes, entries: Sequence[Artist]) -> None:
     """Put the key above the axes, where it hides nothing."""
     if not entries:

@@ -40,8 +40,9 @@ def _stress_layout(links: csr_array[np.float64]) -> Floats:
     inverse = np.linalg.inv(np.diag((pull**2).sum(axis=1)) - pull**2 + 1)
     xy = _classical_scaling(d)
     for _ in range(80):
-        gap = np.hypot(xy[:, None, 0] - xy[:, 0], xy[:, None, 1] - xy[:, 1])
-        b = pull / np.maximum(gap, 1e-9)
+        b = np.subtract.outer(xy[:, 0], xy[:, 0]) ** 2
+        b += np.subtract.outer(xy[:, 1], xy[:, 1]) ** 2
+        np.divide(pull, np.sqrt(b.clip(1e-18, out=b), out=b), out=b)
         xy = inverse @ (b.sum(axis=1)[:, None] * xy - b @ xy)
     xy -= xy.min(axis=0)
     return np.asarray(xy / xy.max(axis=0))

@@ -77,7 +77,7 @@ def _draw(panels: _Panels, found: Phases, ax: Axes | None) -> Figure:
     for place, (title, k) in enumerate(order, 1):
         ax = sheet.add_subplot(rows, columns, place)
         _panel(ax, panels[title], views[title][k : k + 2])
-        ax.set_title(title + ("", ", enlarged", ", enlarged again")[min(k, 2)], fontsize=10)
+        ax.set_title(title + ("", ", enlarged", ", enlarged again")[min(k, 2)], fontsize=10, y=1)
     setting = f"Stable regions for {found.size:,} actors and \N{GREEK SMALL LETTER DELTA} = "
     sheet.legend(
         key, labels, loc="outside upper center", title=f"{setting}{found.delta:g}", **style
@@ -115,4 +115,4 @@ def _panel(ax: Axes, shown: Mapping[str, Region], views: Sequence[Window]) -> No
     ax.set_xlabel(f"Influence, {ALPHA}", fontsize=9)
     ax.set_ylabel(f"Closure, {BETA}", fontsize=9)
     ax.locator_params(nbins=5)
-    ax.ticklabel_format(scilimits=(-3, 5), useMathText=True)
+    ax.ticklabel_format(scilimits=(-4, 5))

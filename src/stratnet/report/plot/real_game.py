@@ -2,55 +2,78 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from typing import TYPE_CHECKING
 
 import numpy as np
+import pandas as pd
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from stratnet.core.arrays import Floats
 from stratnet.core.errors import InputError
 from stratnet.report.plot import canvas
 from stratnet.report.plot.labels import shorten
 
 if TYPE_CHECKING:
     from stratnet.metagame.real.result import Matchups
+    from stratnet.sweep.patch import Patch
 
-MOST_BARS = 25
+MOST_BARS, _MOST_CELLS = 25, 400
 
 
 def chart(game: Matchups, *, ax: Axes | None = None) -> Figure:
     """Draw who beats whom, with the strongest strategy first and unplayed pairs in grey."""
-    ax = _roomy(ax, 6.2, (0.22, 0.22, 0.7, 0.76))
-    order = np.argsort(-game.table.to_numpy().mean(axis=1), kind="stable")
-    shown = np.where(game.played, 100 * game.table.to_numpy(), np.nan)[np.ix_(order, order)]
-    reach = np.clip(1.5 * (np.nanmax(shown) - 50), 5, 50)
+    size, longest = len(game.strategies), max(len(shorten(name)) for name in game.strategies)
+    level = size * (longest + 1) <= 50
+    room = 0.3 + 0.075 * longest  # In inches.
+    below, side = 0.4 if level else room, min(1.5 + 0.4 * size, 4.8)
+    height = below + side + 0.1
+    place = (max(room, (6.6 - side) / 2) / 7.5, below / height, (side + 0.6) / 7.5, side / height)
+    ax = _roomy(ax, height, place)
+    chances = np.where(game.played, 100 * game.table.to_numpy(), np.nan)
+    reach = np.clip(1.5 * (np.nanmax(chances) - 50), 5, 50)
+    shown = who_beats_whom(ax, chances, game.strategies, reach, level=level)
+    if size <= 20:
+        for (a, b), chance in np.ndenumerate(shown):
+            if not np.isnan(chance):
+                ink = "white" if abs(chance - 50) > 0.6 * reach else canvas.INK
+                points = 8 if size > 10 else 10
+                ax.text(b, a, f"{chance:.0f}", c=ink, size=points, ha="center", va="center")
+    return canvas.figure_of(ax)
+
+
+def who_beats_whom(
+    ax: Axes, percent: Floats, names: pd.Index[str], reach: float, *, level: bool = False
+) -> Floats:
+    """Draw the rows' chances, strongest first, and return them as drawn. NaN is grey.
+
+    The colours run ``reach`` to each side of 50. ``level`` keeps the columns' names upright.
+    """
+    order = np.argsort(-np.nan_to_num(percent, nan=50).mean(axis=1), kind="stable")
+    order = order[:: -(-len(order) // _MOST_CELLS)]
+    shown = percent[np.ix_(order, order)]
     colours = colormaps["RdBu"].with_extremes(bad=canvas.FAINT)
     image = ax.imshow(shown, colours, vmin=50 - reach, vmax=50 + reach, interpolation="none")
     ticks = np.arange(0, len(order), -(-len(order) // 30))
-    names = [shorten(name) for name in game.strategies[order[ticks]]]
-    ax.set_xticks(ticks, names, rotation=90, parse_math=False)
-    ax.set_yticks(ticks, names, parse_math=False)
-    if len(order) <= 20:
-        for a, b in np.argwhere(~np.isnan(shown)):
-            ax.text(b, a, f"{shown[a, b]:.0f}", c=canvas.INK, size=8, ha="center", va="center")
-    ax.figure.colorbar(image, ax=ax, fraction=0.04, label="Chance that the row wins (%)")
-    return canvas.figure_of(ax)
+    labels = [shorten(name) for name in names[order[ticks]]]
+    ax.set_xticks(ticks, labels, rotation=0 if level else 90, parse_math=False)
+    ax.set_yticks(ticks, labels, parse_math=False)
+    canvas.add_scale(ax, image, "Chance that the row wins (%)", fraction=0.05)
+    return shown
 
 
 def equilibrium(game: Matchups, *, ax: Axes | None = None) -> Figure:
     """Draw the largest shares and, if the equilibrium is not unique, their ranges."""
     share, low, high, unique = game.equilibrium
     top = np.argsort(-share, kind="stable")[: min((high > 0).sum(), MOST_BARS)]
-    height, rows = 1.2 + 0.26 * len(top), np.arange(len(top))
-    ax = _roomy(ax, height, (0.22, 0.6 / height, 0.75, 1 - 1 / height))
+    ax, rows = _bars(ax, game.strategies[top]), np.arange(len(top))
     ax.barh(rows, 100 * share[top], 0.7, color=canvas.PALETTE[1])
     if not unique:
         name = "range over all equilibria"
         lines = ax.hlines(rows, 100 * low[top], 100 * high[top], canvas.INK, lw=1.2, label=name)
         canvas.add_key(ax, [lines])
-    ax.set_yticks(rows, [shorten(name) for name in game.strategies[top]], parse_math=False)
-    ax.invert_yaxis()
     ax.set_xlabel("Share of play (%)" if unique else "Share in the most even equilibrium (%)")
     return canvas.figure_of(ax)
 
@@ -66,6 +89,38 @@ def adjustment(game: Matchups, *, ax: Axes | None = None) -> Figure:
     canvas.add_key(ax, [ax.axline((50, 50), slope=1, c=canvas.GREY, lw=1, label="no change")])
     ax.set(xlabel="Raw win rate (%)", ylabel="Chance at equal skill (%)")
     return canvas.figure_of(ax)
+
+
+def patch(result: Patch, *, ax: Axes | None = None) -> Figure:
+    """Draw the largest changes that a patch makes to the strategies' shares, with intervals."""
+    shares = 100 * result.shares()
+    shares = shares[shares["change"].abs().rank(method="first", ascending=False) <= MOST_BARS]
+    ax = _bars(ax, shares.index)
+    clear, rows = shares["low"] * shares["high"] > 0, np.arange(len(shares))
+    entries = []
+    for name, chosen, colour in (
+        ("gains", clear & (shares["change"] > 0), canvas.PALETTE[1]),
+        ("loses", clear & (shares["change"] < 0), canvas.PALETTE[0]),
+        ("could be chance", ~clear, canvas.FAINT),
+    ):
+        if chosen.any():
+            ax.barh(rows[chosen], shares.loc[chosen, "change"], 0.7, color=colour)
+            entries.append(canvas.sample(name, marker="s", color=colour))
+    ax.hlines(rows, shares["low"], shares["high"], canvas.INK, lw=1.2)
+    ax.axvline(0, color=canvas.GREY, lw=0.8)
+    ax.use_sticky_edges = False
+    canvas.add_key(ax, entries)
+    ax.set_xlabel("Change in the share of agents, percentage points")
+    return canvas.figure_of(ax)
+
+
+def _bars(ax: Axes | None, names: Collection[str]) -> Axes:
+    """Return axes with a row for each strategy, from the top."""
+    height = 1.2 + 0.26 * len(names)
+    ax = _roomy(ax, height, (0.22, 0.6 / height, 0.75, 1 - 1 / height))
+    ax.set_yticks(range(len(names)), list(map(shorten, names)), parse_math=False)
+    ax.set_ylim(len(names) - 0.4, -0.6)
+    return ax
 
 
 def _roomy(ax: Axes | None, height: float, place: tuple[float, float, float, float]) -> Axes:

@@ -12,12 +12,14 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from stratnet.core.arrays import Floats
 from stratnet.core.errors import LimitError
+from stratnet.metagame.findings import named
 from stratnet.metagame.metrics import outcomes
 from stratnet.metagame.metrics.clusters import spread_rows
 from stratnet.metagame.metrics.modes import histogram
 from stratnet.report.plot import canvas
 from stratnet.report.plot.labels import shorten
 from stratnet.report.plot.layout import pivot_positions, positions
+from stratnet.report.plot.real_game import who_beats_whom
 
 if TYPE_CHECKING:
     from stratnet.metagame.simulation import Simulation
@@ -73,7 +75,7 @@ def usage(run: Simulation, *, ax: Axes | None = None) -> Figure:
     style: dict[str, Any] = {"marker": "o" if len(rounds) < 20 else "", "ms": 3}
     lines = []
     for s, colour in zip(order, canvas.PALETTE, strict=False):
-        name = f"strategy {shorten(run.strategies[s])}"
+        name = shorten(named(run.strategies[s]))
         lines += ax.plot(rounds, shares[:, s], color=colour, label=name, **style)
     if len(rest := order[len(lines) :]):
         others = shares[:, rest].sum(axis=1)
@@ -133,22 +135,14 @@ def mixing(run: Simulation, *, ax: Axes | None = None) -> Figure:
     grid = np.bincount(band[pairs.col] * side + band[pairs.row], pairs.data, side**2)
     percent = (100 * grid / (grid.sum() or 1)).reshape(side, side)
     image = ax.imshow(percent, "Blues", vmin=0, origin="lower", extent=(-1, 1, -1, 1))
-    _scale(ax, image, "Share of all trust (%)")
+    canvas.add_scale(ax, image, "Share of all trust (%)")
     return _named(ax, "Performance of the agent who trusts", "Performance of the peer")
 
 
 def matchups(run: Simulation, *, ax: Axes | None = None) -> Figure:
     """Draw the last matchups, with the strongest strategy first."""
     ax = canvas.axes(ax, 5.0)
-    order = np.argsort(-run.matchups.mean(axis=1), kind="stable")
-    order = order[:: -(-len(order) // _MOST_STEPS)]
-    image = ax.imshow(run.matchups[np.ix_(order, order)], "RdBu", vmin=0, vmax=1)
-    image.set_interpolation("none")
-    ticks = np.arange(0, len(order), -(-len(order) // 25))
-    names = [shorten(name) for name in run.strategies[order[ticks]]]
-    ax.set_xticks(ticks, names, rotation=90, parse_math=False)
-    ax.set_yticks(ticks, names, parse_math=False)
-    _scale(ax, image, "Chance that the row wins")
+    who_beats_whom(ax, 100 * run.matchups, run.strategies, 50)
     return _named(ax, "Opposing strategy", "Strategy, strongest first")
 
 
@@ -170,12 +164,7 @@ def _dots(ax: Axes, xy: Floats, values: Floats, name: str) -> None:
     size = float(np.clip(9000 / len(xy), 7, 60))
     dots = ax.scatter(xy[:, 0], xy[:, 1], size, values, lw=0, zorder=3, rasterized=len(xy) > 300)
     if np.ptp(values):
-        _scale(ax, dots, name)
-
-
-def _scale(ax: Axes, coloured: Any, name: str) -> None:
-    bar = ax.figure.colorbar(coloured, ax=ax, label=name, fraction=0.13, pad=0.03, aspect=25)
-    bar.ax.tick_params(labelsize=9)
+        canvas.add_scale(ax, dots, name)
 
 
 def _by_round(run: Simulation) -> tuple[Floats, Floats]:

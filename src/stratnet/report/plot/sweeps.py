@@ -100,8 +100,7 @@ def heatmap(
     ax.set_facecolor(canvas.FAINT)
     image = ax.imshow(mean, "viridis", aspect="auto", origin="lower", vmin=least, vmax=most)
     image.set_interpolation("none")
-    bar = ax.figure.colorbar(image, ax=ax, fraction=0.13, pad=0.03, aspect=25)
-    bar.set_label(shorten(metric), parse_math=False)
+    canvas.add_scale(ax, image, shorten(metric))
     if max(mean.shape) <= _MOST_NUMBERED:
         for row, column in np.argwhere(~np.isnan(mean)):
             text = number(mean[row, column])

@@ -1,5 +1,6 @@
 """Every row of the table. Each area is a function that yields its cases."""
 
+from dataclasses import replace
 from functools import partial
 from io import BytesIO
 from operator import attrgetter
@@ -29,6 +30,11 @@ LINEAR = 13
 
 def each(work, *givens, **options):
     return [Case(work, given, **options) for given in givens]
+
+
+def afresh(work):
+    """Give the work a copy of its input, which has none of the results that the input keeps."""
+    return replace(work, function=lambda given: work.function(replace(given)))
 
 
 def start():
@@ -101,7 +107,7 @@ def convert():
         yield Case(call("Network.from_igraph"), graph, [to_matrix])
         yield Case(call("Network.to_networkx"), net, [Peer("NetworkX", from_matrix, matrix)])
         yield Case(call("Network.pseudonymised"), net)
-        yield Case(call("describe"), net, [Peer("igraph", peers.describe_igraph, graph)])
+        yield Case(afresh(call("describe")), net, [Peer("igraph", peers.describe_igraph, graph)])
         to_csv = Peer("NetworkX", lambda g: nx.write_weighted_edgelist(g, "peer.csv"), nx_graph)
         yield Case(call("write", "ties.csv"), net, [to_csv])
         to_graphml = Peer("igraph", lambda graph: graph.write_graphml("peer.graphml"), graph)
@@ -264,7 +270,7 @@ def simulate():
         yield Case(call("simulate", learner="thompson"), default, seconds=6, cores=cores)
     on_network = Function(lambda net: sn.simulate(network=net, rounds=100), "simulate(rounds=100)")
     yield from each(on_network, TEAM, CITY, note="as `network`")
-    yield from each(call("Simulation.metrics"), *map(simulated, (100, 100_000)))
+    yield from each(afresh(call("Simulation.metrics")), *map(simulated, (100, 100_000)))
     yield Case(Command("simulate -o out"), default)
     yield Case(Command("simulate --agents 1000000 --rounds 100 -o out"), seconds=60, gigabytes=4)
 
@@ -339,7 +345,7 @@ def report():
         ),
     }
     for kind, (givens, figures) in results.items():
-        yield from each(call("write_report", "report.html"), *givens, note=kind)
+        yield from each(afresh(call("write_report", "report.html")), *givens, note=kind)
         for name in figures.split():
             yield from each(drawing(name), *givens)
     checks = [net.then(sn.population).then(sn.goodness_of_fit, draws=2) for net in (CLUB, SCHOOL)]

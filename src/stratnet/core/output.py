@@ -73,21 +73,23 @@ def csv_text(frame: pd.DataFrame, header: bool = True) -> str:
     names = _inert(pd.Series(table.columns).astype("string"))
     table = table.set_axis(range(len(names)), axis=1)
     words = table.select_dtypes(exclude=[np.number, np.bool_])
-    texts = {name: _inert(words[name].astype("string")) for name in words}
+    coded = {name: pd.factorize(table[name]) for name in table}  # Long columns repeat their values.
+    texts = {name: _inert(pd.Series(coded[name][1]).astype("string")) for name in words}
     always = any(
         text.str.contains(_MISTAKABLE, na=False).any() for text in [names, *texts.values()]
     )
-    columns = [
-        pa.array(_quoted(texts[name], always), pa.large_string())
-        if name in texts
-        else _numerals(table[name], '""' if always else "")
-        for name in table
-    ]
+    blank = '""' if always or len(names) == 1 else ""  # Readers skip an empty line.
+    columns = []
+    for name, (codes, values) in coded.items():
+        if name in texts:
+            spelled = _quoted(texts[name], always).replace("", blank).tolist()
+        else:
+            spelled = _numerals(np.asarray(values))
+        columns.append(pa.array([blank, *spelled], pa.large_string()).take(codes + 1))
     lines = [",".join(_quoted(names, always))] * header
     if columns:
         comma = pa.scalar(",", pa.large_string())
-        rows = pc.binary_join_element_wise(*columns, comma).to_pylist()
-        lines += [row or '""' for row in rows]  # Readers skip an empty line.
+        lines += pc.binary_join_element_wise(*columns, comma).to_pylist()
     return "\n".join([*lines, ""])
 
 
@@ -96,12 +98,8 @@ def _quoted(text: "pd.Series[str]", always: bool) -> "pd.Series[str]":
     return text.mask(text.str.contains('[,"\n]') | always, '"' + text.str.replace('"', '""') + '"')
 
 
-def _numerals(column: "pd.Series[Any]", blank: str) -> Any:
-    """Spell each distinct number once, since long columns repeat theirs."""
-    codes, values = pd.factorize(column)
-    numbers = values.to_numpy()
-    spelled = map(str, (numbers + 0.0).tolist() if numbers.dtype == float else numbers)
-    return pa.array([blank, *spelled], pa.large_string()).take(codes + 1)
+def _numerals(numbers: Any) -> list[str]:
+    return list(map(str, (numbers + 0.0).tolist() if numbers.dtype == float else numbers))
 
 
 def _inert(text: "pd.Series[str]") -> "pd.Series[str]":

@@ -19,12 +19,13 @@ def census_steps(choice: Choice) -> float:
     """Return what a census would cost; infinity unless the features are small whole numbers."""
     if len(choice.alone) > _MOST_TARGETS or (choice.alone % 1).any() or (choice.link_w % 1).any():
         return np.inf
-    cells = float(_spans(choice).prod(dtype=float))
+    cells = float(_spans(_sheared(choice)[0]).prod(dtype=float))
     return 2.0 ** len(choice.alone) + cells / 2 if cells <= _MOST_CELLS else np.inf
 
 
 def census(choice: Choice) -> Floats:
     """Return each combination of the four features that a row within the cap has, and its count."""
+    choice, shear = _sheared(choice)
     n, spans = len(choice.alone), _spans(choice)[_AXES]
     strides = np.cumprod([1, *spans[:0:-1]])[::-1]
     between = np.zeros((n, n), np.int32)
@@ -33,7 +34,17 @@ def census(choice: Choice) -> Floats:
     _sweep((abs(choice.alone[:, _AXES]) @ strides).astype(np.int32), between + between.T, counts)
     cells = np.flatnonzero(counts[: (choice.slots + 1) * strides[0]] != 0)
     ties, reciprocity, cycles, closure = np.unravel_index(cells, tuple(spans))
+    cycles = cycles + shear * reciprocity
     return np.column_stack([reciprocity, cycles, closure, -ties, counts[cells]]).astype(float)
+
+
+def _sheared(choice: Choice) -> tuple[Choice, float]:
+    """Take off the cycles that every returned tie has, which would only widen the table."""
+    alone = choice.alone.copy()
+    returned = alone[:, RECIPROCITY] > 0
+    shear = float(alone[returned, CYCLES].min()) if returned.any() else 0.0
+    alone[returned, CYCLES] -= shear
+    return choice._replace(alone=alone), shear
 
 
 def _spans(choice: Choice) -> Ints:

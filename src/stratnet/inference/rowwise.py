@@ -17,7 +17,7 @@ from stratnet.inference.search import Search
 
 MOST_TARGETS = 2_000
 _STEPS_EACH = 3e10
-_LIGHT = 4e6
+_LIGHT = 1e6
 """Searches this short are mostly Python, so threads would only fight over the GIL."""
 
 
@@ -63,7 +63,7 @@ class WholeRows:
         # then start with the hardest, so that a search that cannot finish fails early.
         left = np.argsort(-np.diff(self.board.out_ptr)[actors], kind="stable")
         with suppress(LimitError):
-            while len(left):
+            while len(left) and max(spent[-1:], default=0) <= _LIGHT:
                 solve(int(left[-1]), _LIGHT)
                 left = left[:-1]
         in_batches(work, left, stage="Estimating", progress=progress, batch=1, stop=stop)

@@ -16,8 +16,11 @@ def fill_gammas(counts: Floats, normals: Floats, counter: np.uint64, out: Floats
     """Write a draw for each count, using the counters from ``counter`` on."""
     for k in range(np.uint64(len(counts))):
         d, square = counts[k] + 1 / 6, normals[k] * normals[k]
-        draw = d * _cube(d, normals[k])
-        draw = draw if _plainly_accepted(uniform(counter + k), square) else -1.0
+        root = _root(d, normals[k])
+        # The method accepts if log u < 3 d (log(1 + t) - t + t^2/2 - t^3/3), with root = 1 + t.
+        # Taylor's remainder bounds that from below, without a logarithm.
+        sure = (1 - uniform(counter + k)) * 108 * d * min(root, 1.0) > square * square
+        draw = d * (root * root * root) if sure else -1.0
         out[k] = draw if counts[k] else square / 2 + 1e-300
     for k in range(np.uint64(len(counts))):
         if out[k] <= 0:
@@ -25,23 +28,15 @@ def fill_gammas(counts: Floats, normals: Floats, counter: np.uint64, out: Floats
 
 
 @inline_subkernel
-def _cube(d: float, normal: float) -> float:
-    root = 1 + normal / np.sqrt(9 * d)
-    return float(root * root * root)
-
-
-@inline_subkernel
-def _plainly_accepted(u: float, square: float) -> bool:
-    return u < 1 - 0.0331 * (square * square)
+def _root(d: float, normal: float) -> float:
+    return float(1 + normal / np.sqrt(9 * d))
 
 
 @bare_subkernel
 def _retried(d: float, normal: float, counter: np.uint64) -> float:
     while True:
-        cube, u, square = _cube(d, normal), uniform(counter), normal * normal
-        if cube > 0 and (
-            _plainly_accepted(u, square) or np.log(u) < square / 2 + d * (1 - cube + np.log(cube))
-        ):
+        cube, u = _root(d, normal) ** 3, uniform(counter)
+        if cube > 0 and np.log(u) < normal**2 / 2 + d * (1 - cube + np.log(cube)):
             return d * cube
         counter = mix(counter) + np.uint64(2)
         radius = np.sqrt(-2 * np.log(1 - uniform(counter - np.uint64(1))))

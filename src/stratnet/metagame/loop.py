@@ -1,12 +1,12 @@
 """The round loop, which serves every variant of the model."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import psutil
 
-from stratnet.core.arrays import Floats, Ints
+from stratnet.core.arrays import Floats, Indices, Ints
 from stratnet.core.errors import InputError, LimitError
 from stratnet.core.parallel import Progress, in_batches
 from stratnet.core.seeds import generator
@@ -23,6 +23,8 @@ from stratnet.network.order import canonical_order
 _GAME, _AGENTS, _SPECIALISTS, _PLAY, _DRIFT, _PATCHES, _THOMPSON = range(7)
 """Separate random streams, so that turning one part on leaves the others' draws as they were."""
 _BLOCK = 320
+_SHARE = 8192
+"""The agents whose choices are worth a thread."""
 
 
 def simulate(
@@ -64,10 +66,9 @@ def simulate(
     order = None if net is None else canonical_order(net)
     given = None if net is None or order is None else trust.of_ties(net.take(order).ties)
     world = _World(config, game, schedule, given)
-    usage = np.empty((config.rounds, config.strategies), np.int32)
+    usage = np.zeros((config.rounds, config.strategies), np.int32)
     for number in range(1, config.rounds + 1):
-        world.round(number)
-        usage[number - 1] = np.bincount(world.strategy, minlength=config.strategies)
+        world.round(number, usage[number - 1])
         if progress:
             progress("Rounds", number, config.rounds)
 
@@ -143,20 +144,32 @@ class _World:
         blocks = -(-size // _BLOCK) * (config.learner == "thompson" and config.exploration > 0)
         self.dreams = [generator(config.seed, _THOMPSON, block) for block in range(blocks)]
 
-    def round(self, number: int) -> None:
+    def round(self, number: int, usage: Indices) -> None:
         config, minds, performance = self.config, self.minds, self.performance
         self._change_game(number)
         if self.dreams:
             in_batches(self._imagine, np.arange(len(self.dreams)), stage="Sampling")
-        listening = config.direction, config.peers == "share"
-        self.strategy = choose(
-            minds, self.peers, performance, self.strategy, *listening, fresh_key(self.rng)
-        )
+        self.strategy = self._choices(fresh_key(self.rng))
         order = paired(performance, config.ladder, self.rng)
         table = order, self.strategy, self.skill, self.game
-        play(minds, *table, self.record, performance, fresh_key(self.rng))
+        play(minds, *table, self.record, performance, usage, fresh_key(self.rng))
         if not self.fixed_peers and number % config.rebuild_every == 0:
             self.peers = trust.rebuilt(config.trust, performance, self.rng)
+
+    def _choices(self, key: int) -> Indices:
+        config, after = self.config, np.empty_like(self.strategy)
+        world = self.minds, self.peers, self.performance, self.strategy
+        listening = config.direction, config.peers == "share"
+
+        def work(starts: Ints | Sequence[int]) -> None:
+            agents = int(starts[0]), min(int(starts[0]) + _SHARE, config.agents)
+            choose(*world, *listening, key, agents, after)
+
+        if config.agents <= _SHARE:
+            work([0])
+        else:
+            in_batches(work, np.arange(0, config.agents, _SHARE), stage="Choosing", batch=1)
+        return after
 
     def _change_game(self, number: int) -> None:
         config = self.config

@@ -33,12 +33,14 @@ def play(
     matchups: Floats,
     record: Ints,
     performance: Floats,
+    usage: Indices,
     key: int,
 ) -> None:
     r"""Play each pair's match, and let both learn from it.
 
     The first wins with probability :math:`a_i c_{ss'} / (a_i c_{ss'} + a_j c_{s's})`. ``skill`` has
     a column for each strategy, or one for all, and ``record`` is each agent's wins and games.
+    ``usage`` counts the agents on each strategy.
     """
     varied = skill.shape[1] > 1
     met, won = np.full(len(strategy), -1, np.int32), np.empty(len(strategy), np.bool_)
@@ -49,6 +51,7 @@ def play(
         won[i] = uniform(np.uint64(key + at)) * (mine + theirs) < mine
         won[j], met[i], met[j] = not won[i], t, s
     for k in range(np.uint64(len(strategy))):
+        usage[np.uint32(strategy[k])] += 1
         if met[k] >= 0:
             learn(minds, k, np.uint32(strategy[k]), met[k], won[k])
             record[k, 0], record[k, 1] = record[k, 0] + won[k], record[k, 1] + 1

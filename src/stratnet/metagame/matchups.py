@@ -8,6 +8,7 @@ import pandas as pd
 from stratnet.core.arrays import Floats
 from stratnet.core.errors import InputError
 from stratnet.metagame.settings import Settings
+from stratnet.network.building import roster
 
 _ROUNDING = 1e-6
 
@@ -76,7 +77,7 @@ def checked(matchups: Any, names: pd.Index | None = None) -> pd.DataFrame:
 
 def numbered(size: int) -> "pd.Index[str]":
     """Return the labels 1 to ``size``."""
-    return pd.RangeIndex(1, size + 1).astype(str)
+    return roster(range(1, size + 1)).index
 
 
 def _from_upper(values: Floats) -> Floats:

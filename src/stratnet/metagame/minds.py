@@ -19,6 +19,7 @@ from stratnet.metagame.trust import Peers, heed
 
 _EQUAL = 1e-12
 """Scores this close are tied."""
+_FETCHED = 64
 _RANGE, _CANCELLED = 1e30, 1e-6
 _LOWEST, _HIGHEST, _STEPS = -200, 100, 16
 _POWERS = np.exp(np.arange(_LOWEST * _STEPS, _HIGHEST * _STEPS + 1) / _STEPS)
@@ -85,38 +86,48 @@ def choose(
     direction: float,
     by_share: bool,
     key: int,
-) -> Indices:
-    """Return everyone's next strategy, given what their peers played ``before``."""
-    strategies = minds.score.shape[1]
-    after, seen = np.empty(len(before), np.int32), np.empty(strategies + 1, np.uint32)
-    support, extra = np.zeros(strategies), np.empty(strategies)
-    for i in range(np.uint64(len(before))):  # Unsigned indices spare the checks for negative ones.
-        count, heard = 0, 0.0
-        for p in range(np.uint64(peers.start[i]), np.uint64(peers.end[i])):
-            s = np.uint32(before[np.uint32(peers.idx[p])])
-            weight = heed(peers, performance, direction, i, p)
-            seen[np.uint64(count)] = s
-            count += (support[s] == 0) & (weight > 0)
-            support[s], heard = support[s] + weight, heard + weight
-        pull, top = minds.peer_weight[i] / (heard if by_share else 1.0), minds.base[i]
-        for at in range(np.uint64(count)):
-            s = seen[at]
-            extra[at], support[s] = minds.score[i, s] + pull * support[s], 0.0
-            top = max(top, extra[at])
-        scale, added = _odds(minds.base[i] - top, minds.coldness), 0.0
-        left, passed = uniform(np.uint64(key) + i), 0
-        for at in range(np.uint64(count)):
-            alone = scale * minds.weight[i, seen[at]]
-            added += max(_odds(extra[at] - top, minds.coldness) - alone, 0.0)
-            extra[at] = added
-        left *= added + scale * minds.total[i]
-        if left < added:
+    agents: tuple[int, int],
+    after: Indices,
+) -> None:
+    """Write a range of agents' next strategies, given what their peers played ``before``."""
+    strategies, most = minds.score.shape[1], 0
+    for agent in range(agents[0], agents[1]):
+        most = max(most, peers.end[agent] - peers.start[agent])
+    played, seen = np.empty(_FETCHED * most, np.uint32), np.empty(strategies + 1, np.uint32)
+    support, extra, alone = np.zeros(strategies), np.empty(strategies), np.empty(strategies)
+    for first in range(agents[0], agents[1], _FETCHED):
+        # Unsigned indices spare the checks for negative ones.
+        block = range(np.uint64(first), np.uint64(min(first + _FETCHED, agents[1])))
+        # Peers lie scattered in memory. Fetching many at once lets the waits for them overlap.
+        slot = np.uint64(0)
+        for i in block:
+            for p in range(np.uint64(peers.start[i]), np.uint64(peers.end[i])):
+                played[slot], slot = before[np.uint32(peers.idx[p])], slot + np.uint64(1)
+        slot = np.uint64(0)
+        for i in block:
+            count, heard = 0, 0.0
+            for p in range(np.uint64(peers.start[i]), np.uint64(peers.end[i])):
+                s, weight = played[slot], heed(peers, performance, direction, i, p)
+                seen[np.uint64(count)], slot = s, slot + np.uint64(1)
+                count += (support[s] == 0) & (weight > 0)
+                support[s], heard = support[s] + weight, heard + weight
+            pull, top = minds.peer_weight[i] / (heard if by_share else 1.0), minds.base[i]
             for at in range(np.uint64(count)):
-                passed += extra[at] <= left
-            after[i] = seen[passed]
-        else:
-            after[i] = _own_choice(minds.weight, i, before[i], (left - added) / scale)
-    return after
+                s = seen[at]
+                score, alone[at] = minds.score[i, s] + pull * support[s], minds.weight[i, s]
+                extra[at], support[s], top = score, 0.0, max(top, score)
+            scale, added = _odds(minds.base[i] - top, minds.coldness), 0.0
+            left, passed = uniform(np.uint64(key) + i), 0
+            for at in range(np.uint64(count)):
+                added += max(_odds(extra[at] - top, minds.coldness) - scale * alone[at], 0.0)
+                extra[at] = added
+            left *= added + scale * minds.total[i]
+            if left < added:
+                for at in range(np.uint64(count)):
+                    passed += extra[at] <= left
+                after[i] = seen[passed]
+            else:
+                after[i] = _own_choice(minds.weight, i, before[i], (left - added) / scale)
 
 
 @inline_subkernel

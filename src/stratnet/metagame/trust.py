@@ -10,6 +10,8 @@ from stratnet.core.kernels import inline_subkernel, kernel
 from stratnet.metagame.coins import coin_tmfg
 from stratnet.metagame.ranking import fresh_key, shuffled, sorted_by
 
+_UNWEIGHTED = np.empty(0)
+
 
 class Peers(NamedTuple):
     """Agent ``i`` listens to ``idx[start[i]:end[i]]``."""
@@ -29,8 +31,8 @@ def rebuilt(kind: str, performance: Floats, rng: np.random.Generator) -> Peers:
     """
     size, key = len(performance), fresh_key(rng)
     if kind == "coins":
-        return Peers(*_by_agent(coin_tmfg(performance, key), size), np.empty(0))
-    return Peers(*_band(sorted_by(performance, shuffled(size, key))), np.empty(0))
+        return Peers(*_by_agent(coin_tmfg(performance, key), size), _UNWEIGHTED)
+    return Peers(*_band(performance, key), _UNWEIGHTED)
 
 
 def of_ties(ties: csr_array) -> Peers:
@@ -70,8 +72,9 @@ def _weights(
 
 
 @kernel
-def _band(order: Indices) -> tuple[Ints, Ints, Indices]:
-    size = len(order)
+def _band(performance: Floats, key: int) -> tuple[Ints, Ints, Indices]:
+    size = len(performance)
+    order = sorted_by(performance, shuffled(size, key))
     start, end = np.empty(size, np.int64), np.empty(size, np.int64)
     idx = np.empty(6 * size, np.int32)
     for place, i in enumerate(order):

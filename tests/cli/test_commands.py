@@ -1,3 +1,4 @@
+import io
 import json
 import subprocess
 import sys
@@ -37,3 +38,12 @@ def test_infer_under_pseudonyms_leaves_no_real_name(capsys, tmp_path):
     assert status(*command, "--pseudonyms") == 0
     text = capsys.readouterr().out + "".join(f.read_text("utf-8") for f in tmp_path.iterdir())
     assert not [name for name in sn.datasets.sampson().labels if len(name) > 5 and name in text]
+
+
+def test_a_name_that_the_terminal_cannot_show_is_escaped(tmp_path, monkeypatch):
+    (path := tmp_path / "ties.csv").write_text("source,target\n李,Bo\nBo,Cy\n", encoding="utf-8")
+    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(raw := io.BytesIO(), "ascii"))
+    with pytest.raises(SystemExit, match="0"):
+        main(["convert", str(path), "-o", str(tmp_path / "李.csv")])
+    sys.stdout.flush()
+    assert rb"\u674e.csv" in raw.getvalue()

@@ -60,3 +60,9 @@ def test_the_points_of_an_actors_csv_are_read_without_its_non_respondents(tmp_pa
 def test_faults_are_named(tmp_path, text, message):
     with pytest.raises(sn.InputError, match=message):
         read(tmp_path, text)
+
+
+def test_a_typeset_minus_is_a_minus(tmp_path):
+    text = "actor,alpha,beta,gamma,delta\nAnn,2,\N{MINUS SIGN}0.5,1,0.5\n"
+    (path := tmp_path / "wants.csv").write_text(text, encoding="utf-8")
+    assert sn.read_preferences(path).to_frame(["Ann"]).beta.item() == -0.5

@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import io
 import os
 import sys
 from typing import Annotated
@@ -75,6 +76,8 @@ def main(arguments: list[str] | None = None) -> None:
     atexit.register(gc.freeze)
     # Matrices here are narrow. BLAS threads gain nothing on them, and spin on the kernels' cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A name may not fit the terminal's encoding.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(arguments, prog_name="stratnet")
     except StratnetError as error:

@@ -59,6 +59,7 @@ def _columns(cells: pd.DataFrame) -> pd.DataFrame:
 
 def _values(cells: pd.DataFrame) -> pd.DataFrame:
     """Return the rows that are not blank, as numbers."""
+    cells = cells.apply(lambda column: column.str.replace("\N{MINUS SIGN}", "-"))
     cells = cells[~cells.apply(lambda column: column.str.lower().isin(BLANKS)).all(axis=1)]
     if cells.empty:
         raise InputError("No actor has any preferences. Fill in one row for each actor.")

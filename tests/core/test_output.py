@@ -1,10 +1,11 @@
 import json
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from stratnet import InputError
-from stratnet.core.output import OutputFolder, write_json, write_text
+from stratnet.core.output import OutputFolder, csv_text, write_json, write_text
 
 
 def run(path, *names):
@@ -35,3 +36,8 @@ def test_files_in_the_way_are_refused_before_the_work(tmp_path):
 def test_json_is_strict(tmp_path):
     path = write_json(tmp_path / "x.json", np.array([np.nan, np.inf, 1]))
     assert json.loads(path.read_text()) == [None, "inf", 1]
+
+
+def test_objects_are_written_as_their_own_text():
+    table = pd.DataFrame({"equal": [True, 1, 1.0], "unhashable": [[1], {}, None]}, dtype=object)
+    assert csv_text(table) == "equal,unhashable\nTrue,[1]\n1,{}\n1.0,\n"

@@ -125,3 +125,10 @@ def test_non_respondents_and_weak_ties_are_allowed():
 def test_bad_settings_are_named(sampson, settings, message):
     with pytest.raises(sn.InputError, match=message):
         sn.what_if(sampson, **settings)
+
+
+@pytest.mark.parametrize("seed", [0, 8])
+def test_a_tie_that_its_habit_exactly_pays_for_is_kept(seed):
+    result = sn.what_if(sn.datasets.sampson(), remove="Peter", draws=8, seed=seed)
+    assert result.habits["Louis"] == pytest.approx(1)
+    assert result.to_frame().query("source == 'Louis' and target == 'Albert'").empty

@@ -197,6 +197,13 @@ def test_a_patch_is_compared_with_no_patch(tmp_path):
     assert f"rock from {effect.without.share_rock:.0%} to" in page
 
 
+def test_a_patch_that_renames_a_strategy_is_refused_before_any_run(tmp_path):
+    games = (pd.DataFrame(0.5, names, names) for names in (["a", "b"], ["a", "c"]))
+    with pytest.raises(sn.InputError, match="Only one of the game and its patch has b and c"):
+        sn.patch(*games, tmp_path / "out")
+    assert not (tmp_path / "out").exists()
+
+
 def test_an_interval_for_a_share_of_yes_stays_between_0_and_1():
     fixed = {"actors": 8, "reciprocity": 1.2, "closure": -0.3, "rounds": 2, "max_ties": 3}
     means = sn.sweep({"model": "formation", "trials": 4, "fixed": fixed}).means.iloc[0]

@@ -23,3 +23,15 @@ def test_a_closed_connection_is_named():
     ):
         executor._client.close()
         executor.submit(abs, 1)
+
+
+def test_a_cluster_of_another_version_is_refused_at_once(monkeypatch):
+    distributed = pytest.importorskip("distributed")
+    monkeypatch.setattr(workers, "__version__", "9.9")
+    options = {"n_workers": 1, "processes": False, "protocol": "tcp", "dashboard_address": None}
+    with (
+        distributed.LocalCluster(host="127.0.0.1", **options) as cluster,
+        pytest.raises(sn.InputError, match=r"Install 9\.9 on every worker"),
+        workers._cluster(cluster.scheduler_address),
+    ):
+        pass

@@ -9,6 +9,7 @@ from typing import Annotated, Any, TypeVar
 from typer import Argument, Exit, Option
 
 import stratnet as sn
+from stratnet.cli.matchups import Scale
 from stratnet.cli.options import NoReport, Out, Pseudonyms, Seed
 
 _Result = TypeVar("_Result", "sn.Sweep", "sn.Patch")
@@ -20,7 +21,7 @@ class SweepOptions:
 
     out: Out
     workers: Annotated[
-        int | None, Option(metavar="N", help="Local processes. [default: one for each core]")
+        int | None, Option(metavar="N", help="Local processes. [default: up to one a core]")
     ] = None
     scheduler: Annotated[
         str | None, Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
@@ -51,12 +52,14 @@ def patch(
     patch_round: Annotated[
         int | None, Option(metavar="N", help="When the patch comes. [default: half-way]")
     ] = None,
+    scale: Scale = None,
     seed: Seed = 0,
 ) -> None:
     """Compare a patch of a real game with no patch, over many seeds."""
     settings: dict[str, Any] = {"trials": trials, "seed": seed, "agents": agents, "rounds": rounds}
     settings |= {} if patch_round is None else {"patch_round": patch_round}
-    if _run(partial(sn.patch, matchups, patched, **settings), options).sweep.failed:
+    old, new = (sn.read_matchups(f, scale=scale) if scale else f for f in (matchups, patched))
+    if _run(partial(sn.patch, old, new, **settings), options).sweep.failed:
         raise Exit(1)
 
 

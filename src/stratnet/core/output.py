@@ -73,8 +73,9 @@ def csv_text(frame: pd.DataFrame, header: bool = True) -> str:
     names = _inert(pd.Series(table.columns).astype("string"))
     table = table.set_axis(range(len(names)), axis=1)
     words = table.select_dtypes(exclude=[np.number, np.bool_])
+    table = table.astype(dict.fromkeys(words, "string"))
     coded = {name: pd.factorize(table[name]) for name in table}  # Long columns repeat their values.
-    texts = {name: _inert(pd.Series(coded[name][1]).astype("string")) for name in words}
+    texts = {name: _inert(pd.Series(coded[name][1])) for name in words}
     always = any(
         text.str.contains(_MISTAKABLE, na=False).any() for text in [names, *texts.values()]
     )

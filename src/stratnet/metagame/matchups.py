@@ -71,6 +71,8 @@ def checked(matchups: Any, names: pd.Index | None = None) -> pd.DataFrame:
         raise InputError(
             f"{names[a]!r} beats {names[b]!r} with probability {values[a, b]:g} and loses with "
             f"{values[b, a]:g}. Each must lie between 0 and 1, and they must add up to 1."
+            + " Divide percentages by 100."
+            * bool(values[a, b] > 10)
         )
     return pd.DataFrame(values, names, names)
 

@@ -60,8 +60,9 @@ def _strategies(game: Matchups) -> Table:
     columns = {
         "Strategy": cells(game.strategies[order]),
         **{name: cells((100 * each[order]).round(1)) for name, each in percent.items()},
-        "Dominated": cells(map(game.dominated.get, game.strategies[order])),
     }
+    if game.dominated:
+        columns["Dominated"] = cells(map(game.dominated.get, game.strategies[order]))
     return Table("strategies", columns)
 
 
@@ -74,7 +75,7 @@ def _pairs(game: Matchups) -> list[Block]:
         "Against": cells(top["versus"]),
         **{name: cells((100 * top[key]).round(1)) for key, name in _PERCENT.items() if key in top},
         **({"Matches": cells(top["games"])} if "games" in top else {}),
-        "Status": cells(top["status"]),
+        **({"Status": cells(top["status"])} if (rank != 1).any() else {}),
     }
     note = Text(f"The first {len(top)} of {len(every):,} pairs; pairs.csv has them all.")
     return [*[note] * (len(top) < len(every)), Table("pairs", columns)]

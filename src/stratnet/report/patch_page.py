@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import pandas as pd
@@ -9,6 +10,7 @@ import pandas as pd
 from stratnet.report import plot, sweep_page
 from stratnet.report.blocks import (
     Block,
+    Cell,
     Facts,
     Findings,
     Page,
@@ -23,6 +25,10 @@ from stratnet.report.plot.real_game import MOST_BARS
 if TYPE_CHECKING:
     from stratnet.sweep.patch import Patch
 
+_VARIETY = (
+    "Mean shares can look even when each run is led by another strategy. These two metrics are "
+    "taken within each run, so they show whether agents still herd."
+)
 _METHOD = (
     "The game was simulated as it is and, in as many other runs, with the patched matchups taking "
     "over at the patch's round, which is half-way unless it is listed below. A share is a mean "
@@ -45,20 +51,37 @@ def page(result: Patch) -> Page:
         "Summary": [Findings(result.findings())],
         "Strategies": [
             picture(lambda: plot.patch(result), caption),
+            Text("Mean shares of the agents, without the patch and with it."),
             _changes("strategies", "Strategy", 100 * shares, " (%)"),
         ],
         "Variety": [
-            Text("Means can be even although one strategy leads in each run. These show that."),
+            Text(_VARIETY),
             _changes("metrics", "Metric", overall),
         ],
-        "Method": [Text(_METHOD), Facts(sweep_page.settings_of(result.sweep))],
+        "Method": [Text(_METHOD), Facts(_settings(result))],
     }
     size = f"{len(shares)} strategies, {result.sweep.spec.trials:,} runs each way"
     return Page("What the patch changes", size, sections)
 
 
+def _settings(result: Patch) -> dict[str, str]:
+    settings = sweep_page.settings_of(result.sweep)
+    del settings["model"]
+    return settings | {"patch": settings["patch"].removeprefix("none and ")}
+
+
 def _changes(name: str, first: str, table: pd.DataFrame, unit: str = "") -> Table:
-    rounded = table.round(1)
-    changes = estimate_cells(rounded[["change", "low", "high"]].to_numpy())
-    means = {f"{side.capitalize()}{unit}": cells(rounded[side]) for side in ("without", "with")}
-    return Table(name, {first: cells(table.index), **means, "Change": changes})
+    def fixed(value: float, sign: str = "") -> str:
+        return f"{value:{sign}z.1f}".replace("-", "\N{MINUS SIGN}")
+
+    changes = table[["change", "low", "high"]].to_numpy()
+    columns = {first: cells(table.index)}
+    for side in ("without", "with"):
+        columns[side.capitalize() + unit] = [
+            Cell(fixed(x), (x,), tone="number") for x in table[side]
+        ]
+    columns["Change, with its interval"] = [
+        replace(cell, text=fixed(x, "+"), note=f"{fixed(low)} to {fixed(high)}")
+        for cell, (x, low, high) in zip(estimate_cells(changes), changes, strict=True)
+    ]
+    return Table(name, columns)

@@ -29,6 +29,9 @@ _SMALL, _MANY_DRAWS, _FEW_DRAWS, _MOST_DRAWS = 200, 50, 20, 10_000
 _BARE_DRAWS = 10
 """Runs without habits can fill the whole network, which is slow, so few draws get one."""
 _HAIR = 1e-5
+_GRIP = 1e-10
+"""At the least habit an actor is indifferent about some ties. This much more, which is above
+rounding but too little to move for, settles those in favour of the observed row."""
 _POINTS, _ORDERS = 101, 102
 _IN_UNITS_OF_COST = ("quadratic_cost", "change_cost", "same_bonus", "pair_bonus")
 
@@ -150,17 +153,18 @@ def _draws(
     for k, (theta, seed) in enumerate(zip(points, [settings.seed, *seeds], strict=True)):
         if settings.habit and (k == 0 or not alike or net.weighted):
             habit = least_habit(start, theta, cap, progress)
+        held = habit + _GRIP * settings.habit
         runs = {
-            "unchanged": play(theta, seed, habit, 1.0),
-            "changed": play(theta, seed, habit, settings.cost, settings.remove),
+            "unchanged": play(theta, seed, held, 1.0),
+            "changed": play(theta, seed, held, settings.cost, settings.remove),
         }
         if settings.habit and k < _BARE_DRAWS and len(net) <= _SMALL:
             runs["bare"] = play(theta, seed, none, 1.0)
         if settings.habit:
-            more = habit + WhatIf.MORE_HABIT
+            more = held + WhatIf.MORE_HABIT
             runs["stubborn"] = play(theta, seed, more, settings.cost, settings.remove)
         if fit and settings.cost != 1:
-            runs["nudged"] = play(theta, seed, habit, 1 + _HAIR * np.sign(settings.cost - 1))
+            runs["nudged"] = play(theta, seed, held, 1 + _HAIR * np.sign(settings.cost - 1))
         yield runs, habit
 
 

@@ -9,9 +9,11 @@ import numpy as np
 from pydantic import Field
 
 from stratnet.core.errors import InputError
+from stratnet.core.prose import some
 from stratnet.core.settings import Checked
 from stratnet.formation.preferences import WEIGHTS, Preferences
 from stratnet.formation.terms import MOTIVES
+from stratnet.metagame.matchups import numbered
 from stratnet.metagame.settings import Settings
 
 Measures: TypeAlias = dict[str, Any]
@@ -66,6 +68,12 @@ def _check_metagame(settings: Mapping[str, Any], data: Mapping[str, Any]) -> dic
     if checked.preset != "default":  # Under a preset, a default value is a choice of its own.
         found |= checked.model_dump(include={"matchup_rule", "trust", "evidence", "peers"})
     if "patch" in data:
+        game = data["matchups"].index if "matchups" in data else numbered(checked.strategies)
+        if len(odd := data["patch"].index.symmetric_difference(game)):
+            raise InputError(
+                f"Only one of the game and its patch has {some(odd)}. A patch can change matchups, "
+                "but not add, remove or rename strategies."
+            )
         number = settings.get("patch_round", checked.rounds // 2 + 1)
         if number not in range(1, checked.rounds + 1):
             raise InputError(f"patch_round cannot be {number!r}. Use 1 to {checked.rounds}.")

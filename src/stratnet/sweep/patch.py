@@ -16,6 +16,8 @@ from stratnet.core.intervals import margin
 from stratnet.core.output import PathLike, write_csv
 from stratnet.core.parallel import Progress
 from stratnet.core.prose import some
+from stratnet.metagame.findings import named
+from stratnet.metagame.settings import Settings
 from stratnet.sweep.result import Sweep
 from stratnet.sweep.runner import sweep
 
@@ -48,7 +50,7 @@ class Patch:
             return self.sweep.findings()
         shares = self.shares().sort_values("change", key=abs, ascending=False, kind="stable")
         moves = [
-            f"{name} from {row['without']:.0%} to {row['with']:.0%}"
+            f"{named(str(name))} from {row['without']:.0%} to {row['with']:.0%}"
             for name, row in shares[shares.low * shares.high > 0].iterrows()
         ]
         before, after, _, low, high = self._table.loc[["diversity"]].to_numpy()[0]
@@ -57,7 +59,8 @@ class Patch:
             f"Play is as diverse as {before:.1f} equally used strategies without the patch, and "
             f"{after:.1f} with it{'' if low * high > 0 else ', a gap that could be chance'}.",
             f"These are means of {self.sweep.spec.trials:,} runs each way, judged by 95% intervals "
-            "that each stand alone.",
+            "with no correction for the number of strategies.",
+            *self._late(),
         ]
 
     def summary(self) -> str:
@@ -75,6 +78,12 @@ class Patch:
             f"{sentence} Agents keep their old records and adapt slowly; --patch-round 1 shows "
             "agents who never knew the old game."
         )
+
+    def _late(self) -> list[str]:
+        fixed = self.sweep.spec.fixed
+        if fixed.get("patch_round", 0) <= fixed.get("rounds", Settings().rounds) // 2 + 1:
+            return []
+        return ["Shares are means of the second half, which here begins before the patch."]
 
     @cached_property
     def _table(self) -> pd.DataFrame:

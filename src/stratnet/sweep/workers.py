@@ -10,6 +10,7 @@ from itertools import islice
 from stratnet import __version__
 from stratnet.core.errors import InputError, StratnetError
 from stratnet.core.parallel import one_thread
+from stratnet.core.prose import some
 from stratnet.sweep.models import MODELS, Measures
 from stratnet.sweep.spec import Task
 
@@ -35,7 +36,7 @@ def attempt(task: Task) -> tuple[str, Measures]:
 
 
 def _on_worker(task: Task, version: str) -> tuple[str, Measures]:
-    """Dask neither compares stratnet's versions nor limits its threads, so each run does both."""
+    """Keep to one thread, which Dask does not see to, and check a worker that joined late."""
     if version != __version__:
         return f"A worker has stratnet {__version__}. Install {version} on every worker.", {}
     with one_thread():
@@ -112,6 +113,13 @@ def _cluster(address: str) -> Iterator[Executor]:
             f"No Dask scheduler answers at {address} ({error}). Check the address."
         ) from None
     with client:
+        # A lambda travels whole, so a worker of any version can run it.
+        versions = client.run(lambda: __import__("stratnet").__version__, on_error="return")
+        if others := {str(version) for version in versions.values()} - {__version__}:
+            raise InputError(
+                f"The workers' stratnet is not this one ({some(sorted(others))}). "
+                f"Install {__version__} on every worker."
+            )
         try:
             yield client.get_executor(pure=False)
         except Exception as error:

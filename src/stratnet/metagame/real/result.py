@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -138,7 +139,8 @@ class Matchups:
             of = count(int(self.played.sum()) // 2, "played pair")
             doubt = f"In {open_:,} of {of} the matches are too few to tell which side is ahead."
             said += [doubt] * bool(open_)
-        losers = some([f"{name} ({by})" for name, by in self.dominated.items()])
+        ways = (re.sub(r"by [\d.]+% .*", "by a mix", way) for way in self.dominated.values())
+        losers = some(list(map("{} ({})".format, self.dominated, ways)))
         said += [f"Dominated: {losers}." if losers else "No strategy is dominated, even by a mix."]
         if self.unplayed:
             said += ["All this takes unplayed pairs as even; their results could overturn it."]

@@ -108,9 +108,9 @@ def mark_actors(ax: Axes, xy: Floats, actors: pd.DataFrame, size: float) -> list
     return entries
 
 
-def add_scale(ax: Axes, coloured: Any, name: str, fraction: float = 0.13) -> None:
+def add_scale(ax: Axes, coloured: Any, name: str) -> None:
     """Put a scale of colours beside the axes."""
-    bar = ax.figure.colorbar(coloured, ax=ax, fraction=fraction, pad=0.03, aspect=25)
+    bar = ax.figure.colorbar(coloured, ax=ax, fraction=0.13, pad=0.03, aspect=25)
     bar.set_label(name, parse_math=False)
     bar.ax.tick_params(labelsize=9)
 

@@ -28,9 +28,14 @@ def chart(game: Matchups, *, ax: Axes | None = None) -> Figure:
     size, longest = len(game.strategies), max(len(shorten(name)) for name in game.strategies)
     level = size * (longest + 1) <= 50
     room = 0.3 + 0.075 * longest  # In inches.
-    below, side = 0.4 if level else room, min(1.5 + 0.4 * size, 4.8)
+    below, side = 0.4 if level else room, min(2 + 0.45 * size, (7.4 - room) * 0.83, 4.8)
     height = below + side + 0.1
-    place = (max(room, (6.6 - side) / 2) / 7.5, below / height, (side + 0.6) / 7.5, side / height)
+    place = (
+        max(room, (7.5 - side / 0.83) / 2) / 7.5,
+        below / height,
+        side / 0.83 / 7.5,
+        side / height,
+    )
     ax = _roomy(ax, height, place)
     chances = np.where(game.played, 100 * game.table.to_numpy(), np.nan)
     reach = np.clip(1.5 * (np.nanmax(chances) - 50), 5, 50)
@@ -60,7 +65,7 @@ def who_beats_whom(
     labels = [shorten(name) for name in names[order[ticks]]]
     ax.set_xticks(ticks, labels, rotation=0 if level else 90, parse_math=False)
     ax.set_yticks(ticks, labels, parse_math=False)
-    canvas.add_scale(ax, image, "Chance that the row wins (%)", fraction=0.05)
+    canvas.add_scale(ax, image, "Chance that the row wins (%)")
     return shown
 
 

@@ -37,9 +37,9 @@ function filterRows(rows, query, counter) {
 // Phones and many desktops hide scroll bars, so a clipped table says that there is more.
 function noteClipping(block) {
   const box = block.querySelector(".scroll");
-  const more = [];
+  const more = []; // A few pixels are only the last cell's padding.
   if (box.scrollHeight > box.clientHeight + 1) more.push("rows");
-  if (box.scrollWidth > box.clientWidth + 1) more.push("columns");
+  if (box.scrollWidth > box.clientWidth + 10) more.push("columns");
   if (more.length) block.dataset.more = more.join(" and ");
   else delete block.dataset.more;
 }

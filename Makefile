@@ -27,7 +27,7 @@ lint: .venv/installed-dev docs
 wheel: | $(BIN)/python
 	$(BIN)/python .ci/check_wheel.py
 
-benchmarks: .venv/installed-bench
+benchmarks: .venv/installed-dev .venv/installed-bench
 	$(BIN)/python benchmarks/run.py
 
 $(BIN)/python:

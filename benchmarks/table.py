@@ -15,8 +15,7 @@ PAGE = """\
 # Performance
 
 ```sh
-pip install -e ".[dev,bench]"
-python benchmarks/run.py                # every row, in about half an hour; writes this page
+make benchmarks                         # every row, in about 20 minutes; writes this page
 python benchmarks/run.py infer read     # only these areas
 python benchmarks/run.py 'plot\\.|gexf'  # only the rows that match
 ```

@@ -10,6 +10,7 @@ from stratnet.core.arrays import Floats, Indices, Ints
 from stratnet.core.kernels import kernel
 from stratnet.formation.choice import Choice
 from stratnet.formation.terms import CLOSURE, CYCLES, RECIPROCITY, STRENGTH
+from stratnet.inference.loss import COUNT
 
 _MOST_TARGETS, _MOST_CELLS, _INNER = 30, 1 << 25, 9
 _AXES = [STRENGTH, RECIPROCITY, CYCLES, CLOSURE]
@@ -32,10 +33,7 @@ def census(choice: Choice) -> Floats:
     between[np.repeat(np.arange(n), np.diff(choice.link_ptr)), choice.link_idx] = choice.link_w
     counts = np.zeros(spans.prod(), np.int32)
     _sweep((abs(choice.alone[:, _AXES]) @ strides).astype(np.int32), between + between.T, counts)
-    cells = np.flatnonzero(counts[: (choice.slots + 1) * strides[0]] != 0)
-    ties, reciprocity, cycles, closure = np.unravel_index(cells, tuple(spans))
-    cycles = cycles + shear * reciprocity
-    return np.column_stack([reciprocity, cycles, closure, -ties, counts[cells]]).astype(float)
+    return _listed(counts[: (choice.slots + 1) * strides[0]].reshape(-1, *spans[1:]), shear)
 
 
 def _sheared(choice: Choice) -> tuple[Choice, float]:
@@ -89,3 +87,21 @@ def _sweep(alone: Indices, between: Indices, counts: Indices) -> None:
                 cell[x] += sign * shift[k, x]
         for x in range(size):
             counts[np.uint32(cell[x] + offset)] += 1
+
+
+@kernel
+def _listed(counts: Indices, shear: float) -> Floats:
+    """Return the features and the count of each cell that a row falls in."""
+    filled = 0
+    for number in counts.ravel():
+        filled += int(number > 0)
+    rows, r = np.empty((filled, 5)), 0
+    for ties in range(len(counts)):
+        for returned in range(counts.shape[1]):
+            for cycles in range(counts.shape[2]):
+                for triads in range(counts.shape[3]):
+                    if counts[ties, returned, cycles, triads]:
+                        rows[r, RECIPROCITY], rows[r, CYCLES] = returned, cycles + shear * returned
+                        rows[r, CLOSURE], rows[r, 3] = triads, -ties
+                        rows[r, COUNT], r = counts[ties, returned, cycles, triads], r + 1
+    return rows

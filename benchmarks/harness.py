@@ -12,7 +12,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, replace
 from functools import cache
 from operator import attrgetter
@@ -21,8 +21,10 @@ from pathlib import Path
 import numpy as np
 import psutil
 import pyarrow as pa
+from threadpoolctl import threadpool_limits
 
 import stratnet as sn
+from stratnet.core.parallel import one_thread
 
 CORES = sorted(os.sched_getaffinity(0))[:2]
 PATIENCE = 1.5
@@ -198,7 +200,9 @@ def pinned(cores):
 
     pin(CORES[:cores])
     try:
-        yield
+        # Both counted the cores when they loaded, and would put two threads on one core.
+        with threadpool_limits(cores), one_thread() if cores == 1 else nullcontext():
+            yield
     finally:
         pin(CORES)
 

@@ -133,13 +133,17 @@ def choose(
 @inline_subkernel
 def _own_choice(weight: Floats, i: int, s: int, left: float) -> int:
     """Walk round the strategies from ``s``, the likeliest, until ``left`` is used up."""
-    last = s
-    for _ in range(weight.shape[1]):
-        if left < weight[i, s]:
-            return s
-        last = s if weight[i, s] > 0 else last
-        left, s = left - weight[i, s], s + 1 if s + 1 < weight.shape[1] else 0
-    return last
+    size = weight.shape[1]
+    for first, end in ((np.uint64(s), np.uint64(size)), (np.uint64(0), np.uint64(s))):
+        for t in range(first, end):
+            if left < weight[i, t]:
+                return int(np.int64(t))
+            left -= weight[i, t]
+    # Rounding left a little over, which goes to the last strategy that has any weight.
+    for back in range(1, size):
+        if weight[i, s - back] > 0:
+            return int((s - back) % size)
+    return s
 
 
 @inline_subkernel

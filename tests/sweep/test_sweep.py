@@ -88,6 +88,7 @@ def test_a_dask_cluster_gives_the_same_table_though_a_worker_is_killed(spec, exp
 def test_a_killed_sweep_resumes_to_the_same_table(spec, expected, tmp_path, name):
     script = (
         "import os, signal, sys, stratnet as sn\n"
+        "signal.signal(signal.SIGINT, signal.default_int_handler)\n"  # Background jobs ignore it.
         f"stop = lambda stage, done, total: done == 7 and os.killpg(0, signal.{name})\n"
         "sn.sweep(sys.argv[1], sys.argv[2], workers=2, progress=stop)"
     )

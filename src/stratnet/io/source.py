@@ -10,7 +10,7 @@ import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from stratnet.core.arrays import Floats, Ints
+from stratnet.core.arrays import Bools, Floats, Ints
 from stratnet.core.errors import LimitError
 from stratnet.io.grids import among
 
@@ -31,6 +31,8 @@ class Origin:
     """The layers that are waves, earliest first."""
     sample: str | None = None
     """A label by which to check an encoding other than UTF-8. Pseudonyms remove it."""
+    wave: str | None = None
+    """The name of this wave in a file that holds several."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,6 +80,12 @@ class Source:
     """The attribute that holds separate networks apart, such as classes that reuse ids."""
     waves: tuple[str, ...] = ()
     """The layers that are waves, earliest first."""
+    relations: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """The waves of each relation, if several relations have waves."""
+    absent: dict[str, Bools] = field(default_factory=dict)
+    """The actors who are not yet there, in each layer that can tell."""
+    own_labels: pd.Index[str] | None = None
+    """The labels that the file itself gives, if a roster has been joined to them."""
 
 
 @dataclass(frozen=True, slots=True)

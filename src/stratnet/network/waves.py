@@ -1,0 +1,76 @@
+"""Waves of the same people: who is present in each, what changes, and how to recognise them."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+
+from stratnet.core.errors import AmbiguousError
+from stratnet.core.options import option
+from stratnet.core.prose import count
+from stratnet.network.network import Network
+from stratnet.network.overlap import telling_overlap
+
+
+def check_separate(networks: Mapping[str, Network]) -> None:
+    """Ask about networks that were given as different people, if two seem to be the same ones."""
+    if overlap := telling_overlap(networks):
+        error = AmbiguousError(
+            f"{overlap.sentence()}\n"
+            f"  If they are waves, give them earliest first with {option('waves')}\n"
+            f"  If they are different people: {option('separate', True)}\n"
+            "  If they are different relations, fit each by itself."
+        )
+        error.ways = {"waves": True}, {"separate": True}
+        raise error
+
+
+def without_absent(wave: Network) -> Network:
+    """Leave out those who can neither choose nor be chosen, as SIENA marks joiners and leavers."""
+    if not wave.fixed.nnz:
+        return wave
+    answering = np.bincount(wave.groups, wave.answered)[wave.groups] - wave.answered
+    open_to = answering - wave.answered.astype(float) @ (wave.fixed + wave.unknown)
+    tied = wave.ties.sum(axis=0) + wave.ties.sum(axis=1) > 0
+    barred = (wave.choices == 0) & (np.diff(wave.fixed.indptr) > 0)
+    if not (absent := barred & (open_to == 0) & ~tied).any():
+        return wave
+    note = f"Left out {count(int(absent.sum()), 'actor')} with no possible tie, as absent."
+    origin = replace(wave.origin, notes=(*wave.origin.notes, note))
+    return replace(wave.take(np.flatnonzero(~absent)), origin=origin)
+
+
+def wave_names(waves: Sequence[Network]) -> list[str]:
+    """Return the names that waves had in their file, or else their numbers from 1."""
+    names = [wave.origin.wave for wave in waves if wave.origin.wave]
+    return names if len(set(names)) == len(waves) else [str(k + 1) for k in range(len(waves))]
+
+
+def changes(waves: Sequence[Network]) -> pd.DataFrame:
+    """Return what changed from each wave to the next, with a row for each ``period``.
+
+    ``actors`` are in both waves, beside those who ``joined`` or ``left``. Among them, ``unknown``
+    counts the pairs that either wave leaves unknown, and ``kept``, ``gained`` and ``lost`` the ties
+    of the other pairs. ``jaccard`` is the share of those three that was kept.
+    """
+    rows = [_change(*two) for two in pairwise(map(without_absent, waves))]
+    periods = [f"{before} to {after}" for before, after in pairwise(wave_names(waves))]
+    columns = ["actors", "joined", "left", "kept", "gained", "lost", "unknown"]
+    table = pd.DataFrame(rows, pd.Index(periods, name="period"), columns)
+    return table.assign(jaccard=table["kept"] / table[["kept", "gained", "lost"]].sum(axis=1))
+
+
+def _change(before: Network, after: Network) -> tuple[int, ...]:
+    both = before.labels.intersection(after.labels)
+    old, new = (wave.take(wave.labels.get_indexer(both)) for wave in (before, after))
+    answered = old.answered & new.answered
+    blank = (old.unknown + new.unknown)[answered]
+    had, has = (wave.ties.astype(bool)[answered] > blank for wave in (old, new))
+    kept = had.multiply(has).count_nonzero()
+    silent = np.maximum(old.choices * ~old.answered, new.choices * ~new.answered).sum()
+    people = len(both), len(after) - len(both), len(before) - len(both)
+    return *people, kept, has.nnz - kept, had.nnz - kept, int(blank.nnz + silent)

@@ -17,9 +17,12 @@ from stratnet.studies.recovery_cases import (
     EQUAL,
     GAME,
     NO_CLOSURE,
+    OTHER_NULLS,
     PRIOR,
     SHARED,
     SIZES,
+    THROUGH_TIME,
+    UNDIRECTED,
     Case,
 )
 from stratnet.studies.recovery_claims import BINS, binned_places, claims
@@ -39,7 +42,11 @@ _METHOD = (
     "the bonus was 0.9, and everyone chose until they had 6 ties. For calibration, networks of 15 "
     f"actors came from the model's priors, and each true mean was placed among {THINNED} thinned "
     "posterior draws. Every fit had the default settings, and was told any groups, cap or earlier "
-    "wave. A ranking with all actors tied scores 0."
+    "wave. A ranking with all actors tied scores 0. The generators whose names mention waves, a "
+    "log or undirected ties have 30 to 40 actors, and waves come in threes, but for the one called "
+    "two waves. The actor-oriented process has density, reciprocity, in-degree popularity and "
+    "out-degree activity, and six ministeps for each actor between waves. In the log with spells "
+    "away, people are away half of the time, and then send and get a tenth as many messages."
 )
 _FALSE = {
     "false_mean": "Mean excludes 0",
@@ -54,13 +61,13 @@ _RANKS = {f"rank_{name}": name.capitalize() for name in RANKERS}
 def run(options: Options) -> Study:
     """Score the model on each generator, beside plain counts."""
     runs = pd.DataFrame(_trials(options))
-    false = _listing(
-        "false_closure", "Findings in networks with no closure.", runs, NO_CLOSURE, _FALSE
-    )
+    caption = "Findings in networks with no closure."
+    false = _listing("false_closure", caption, runs, (*NO_CLOSURE, *OTHER_NULLS), _FALSE)
     caption = "The share of actors whose 90% interval holds their true motive."
-    covered = _listing("coverage", caption, runs, (*SIZES, SHARED, PRIOR), _COVERED)
+    own = *SIZES, *THROUGH_TIME, UNDIRECTED
+    covered = _listing("coverage", caption, runs, (*own, SHARED, PRIOR), _COVERED)
     caption = "Spearman's correlation with actors' true closure. At 1 the order is exactly right."
-    ranks = _listing("ranking", caption, runs, (*SIZES, GAME, EQUAL), _RANKS, "{:.2f}")
+    ranks = _listing("ranking", caption, runs, (*own, GAME, EQUAL), _RANKS, "{:.2f}")
     alarms = "How often closure or brokerage is found where there is none. The aim is 10%."
     return Study(
         title="Recovering planted motives",
@@ -69,7 +76,7 @@ def run(options: Options) -> Study:
         claims=claims(runs),
         remarks=[
             _convergence(runs),
-            *options.caveat("one network a generator, but for the two slowest"),
+            *options.caveat("one network from most generators, and none from the rest"),
         ],
         figures=[
             Drawing("false_closure", alarms, lambda: figures.false_closure(false.frame)),

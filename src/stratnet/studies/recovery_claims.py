@@ -7,11 +7,21 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.stats import chisquare
+from scipy.stats import binom, chisquare
 
 from stratnet.core.arrays import Ints
 from stratnet.report.study import Claim
-from stratnet.studies.recovery_cases import EQUAL, GAME, PRIOR, SHARED, SIZES, Case
+from stratnet.studies.recovery_cases import (
+    EQUAL,
+    GAME,
+    OTHER_DATA,
+    PRIOR,
+    SHARED,
+    SIZES,
+    THROUGH_TIME,
+    UNDIRECTED,
+    Case,
+)
 from stratnet.studies.recovery_generators import MOTIVES, NULLS
 from stratnet.studies.recovery_scores import THINNED
 from stratnet.studies.study import check
@@ -33,11 +43,18 @@ def claims(runs: pd.DataFrame) -> list[Claim]:
         *(_coverage(case, rows) for case in SIZES if len(rows := _of(runs, case))),
         *_ranking(_of(runs, GAME), _of(runs, EQUAL)),
         _calibration(_of(runs, PRIOR)),
+        *(
+            claim
+            for kind, cases in OTHER_DATA.items()
+            for claim in _false_closure(_of(runs, *cases), f" in {kind}")
+        ),
+        *(_coverage(case, rows) for case in THROUGH_TIME if len(rows := _of(runs, case))),
+        *_undirected_mean(_of(runs, UNDIRECTED)),
     ]
 
 
-def _of(runs: pd.DataFrame, case: Case) -> pd.DataFrame:
-    return runs[runs["case"] == case.name]
+def _of(runs: pd.DataFrame, *cases: Case) -> pd.DataFrame:
+    return runs[runs["case"].isin([case.name for case in cases])]
 
 
 def _judged(rows: pd.DataFrame, *words: str, holds: Any, possible: Any = False) -> Claim:
@@ -52,14 +69,15 @@ def _at_most(claim: str, rows: pd.DataFrame, column: str, most: float) -> Claim:
     return _judged(rows, claim, f"at most {most:.0%}", measured, holds=share <= most)
 
 
-def _false_closure(nulls: pd.DataFrame) -> Iterator[Claim]:
-    claim = "With no closure, the 90% interval for mean closure excludes 0"
+def _false_closure(nulls: pd.DataFrame, where: str = "") -> Iterator[Claim]:
+    claim = f"With no closure{where}, the 90% interval for mean closure excludes 0"
     yield _at_most(claim, nulls, "false_mean", MOST_FALSE)
     shares, most = nulls.groupby("case")["false_mean"].mean().fillna(1), 2 * MOST_FALSE
-    words = "The same for the worst generator", f"at most {most:.0%}"
+    words = f"The same for the worst generator{where}", f"at most {most:.0%}"
     worst = f"{shares.max():.0%} ({shares.idxmax()})"
     yield _judged(nulls, *words, worst, holds=shares.max() <= most)
-    yield _at_most("With no closure, an actor's interval excludes 0", nulls, "false_actors", 0.1)
+    claim = f"With no closure{where}, an actor's interval excludes 0"
+    yield _at_most(claim, nulls, "false_actors", 0.1)
 
 
 def _coverage(case: Case, rows: pd.DataFrame) -> Claim:
@@ -70,6 +88,17 @@ def _coverage(case: Case, rows: pd.DataFrame) -> Claim:
     measured = ", ".join(f"{name} {shares[f'covered_{name}']:.0%}" for name in MOTIVES)
     words = f"Actors' 90% intervals hold their motives ({case.name})", "85% to 95%", measured
     return _judged(rows, *words, holds=miss.le(0).all(), possible=miss.le(2 * covered.sem()).all())
+
+
+def _undirected_mean(rows: pd.DataFrame) -> Iterator[Claim]:
+    """A miss that true 85% intervals would give one time in twenty is not determined."""
+    if rows.empty:
+        return
+    held, networks = int(rows["covered_mean"].sum()), len(rows)
+    words = f"The 90% interval holds mean closure ({UNDIRECTED.name})", "at least 85%"
+    possible = binom.cdf(held, networks, 0.85) > 0.05
+    measured = f"in {held} of {networks} networks"
+    yield _judged(rows, *words, measured, holds=held >= 0.85 * networks, possible=possible)
 
 
 def _ranking(game: pd.DataFrame, equal: pd.DataFrame) -> Iterator[Claim]:

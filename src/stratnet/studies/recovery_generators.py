@@ -34,12 +34,15 @@ class Planted:
     """Each actor's, where the generator has such a thing."""
     means: dict[str, float] = field(default_factory=dict)
     """The motives' means in the population that the actors came from, if in log-odds of choice."""
+    waves: tuple[sn.Network, ...] = ()
+    """If there are several, all of them in order. ``network`` is the last."""
 
 
 Planter: TypeAlias = Callable[[Generator], Planted]
 
 
-def _network(ties: Bools, **attributes: Ints) -> sn.Network:
+def network_of(ties: Bools, **attributes: Ints) -> sn.Network:
+    """Return the network of a matrix, with its actors numbered from 1."""
     network = sn.Network.from_matrix(ties.astype(float))
     return replace(network, attributes=pd.DataFrame(attributes, network.labels))
 
@@ -48,22 +51,28 @@ def _size(rng: Generator) -> int:
     return int(rng.integers(40, 81))
 
 
+def class_size(rng: Generator) -> int:
+    """Return the number of actors in waves, a log or an undirected network."""
+    return int(rng.integers(30, 41))
+
+
 def _at_degree(chances: Callable[[float], Floats], degree: float) -> float:
     """Return the intercept at which the chances of ties give this mean degree."""
     return float(brentq(lambda shift: chances(shift).sum(axis=1).mean() - degree, -40, 40))
 
 
-def _chances(log_odds: Floats, degree: float) -> Floats:
+def chances_at(log_odds: Floats, degree: float) -> Floats:
+    """Return the chances of ties, with the log-odds shifted to give this mean degree."""
     log_odds = np.where(np.eye(len(log_odds), dtype=bool), -np.inf, log_odds)
     return np.asarray(expit(log_odds + _at_degree(lambda shift: expit(log_odds + shift), degree)))
 
 
 def _independent(rng: Generator, log_odds: Floats) -> Bools:
     """Toss a coin for each tie, at a mean degree from 3 to 8."""
-    return rng.random(log_odds.shape) < _chances(log_odds, rng.uniform(3, 8))
+    return rng.random(log_odds.shape) < chances_at(log_odds, rng.uniform(3, 8))
 
 
-def _unequal(rng: Generator, size: int, correlation: float = 0.0) -> Floats:
+def unequal_odds(rng: Generator, size: int, correlation: float = 0.0) -> Floats:
     """Return each pair's log-odds: the sender's activity plus the target's popularity."""
     popularity, own = rng.normal(size=(2, size))
     activity = correlation * popularity + np.sqrt(1 - correlation**2) * own
@@ -72,28 +81,28 @@ def _unequal(rng: Generator, size: int, correlation: float = 0.0) -> Floats:
 
 def unequal(rng: Generator, correlation: float = 0.0) -> Planted:
     """Independent ties between actors of unequal popularity and activity."""
-    return Planted(_network(_independent(rng, _unequal(rng, _size(rng), correlation))))
+    return Planted(network_of(_independent(rng, unequal_odds(rng, _size(rng), correlation))))
 
 
 def heavy_tails(rng: Generator) -> Planted:
     """Independent ties, with Pareto popularity of infinite variance, and Pareto activity."""
     size = _size(rng)
     activity, popularity = rng.exponential(1 / 2.5, size), rng.exponential(1 / 1.2, size)
-    return Planted(_network(_independent(rng, activity[:, None] + popularity)))
+    return Planted(network_of(_independent(rng, activity[:, None] + popularity)))
 
 
 def one_hub(rng: Generator) -> Planted:
     """Independent ties among near equals, and one whom most name. Half the hubs name many too."""
-    log_odds = 0.4 * _unequal(rng, _size(rng))
+    log_odds = 0.4 * unequal_odds(rng, _size(rng))
     log_odds[:, 0] += rng.uniform(3.5, 5)
     log_odds[0] += rng.choice([0, 2.5])
-    return Planted(_network(_independent(rng, log_odds)))
+    return Planted(network_of(_independent(rng, log_odds)))
 
 
 def mutual_ties(rng: Generator) -> Planted:
     """Holland and Leinhardt's p1: independent dyads, of which many are mutual."""
     size, mutuality = _size(rng), rng.uniform(2, 4)
-    log_odds = 0.7 * _unequal(rng, size)
+    log_odds = 0.7 * unequal_odds(rng, size)
     np.fill_diagonal(log_odds, -np.inf)
 
     def states(shift: float) -> Floats:
@@ -105,25 +114,25 @@ def mutual_ties(rng: Generator) -> Planted:
     shift = _at_degree(lambda shift: states(shift)[:2].sum(axis=0), rng.uniform(3, 8))
     state = (rng.random((size, size)) > states(shift).cumsum(axis=0)).sum(axis=0)
     sent, received = np.isin(state, (0, 1)), np.isin(state, (0, 2))
-    return Planted(_network(np.triu(sent, 1) | np.triu(received, 1).T))
+    return Planted(network_of(np.triu(sent, 1) | np.triu(received, 1).T))
 
 
 def fixed_out_degree(rng: Generator) -> Planted:
     """Independent ties to targets of unequal popularity, given that all name the same number."""
     size, names = _size(rng), int(rng.integers(3, 7))
-    chances = _chances(np.tile(rng.normal(0, 0.9, size), (size, 1)), names)
+    chances = chances_at(np.tile(rng.normal(0, 0.9, size), (size, 1)), names)
     ties = np.zeros((size, size), bool)
     while (wrong := ties.sum(axis=1) != names).any():
         ties[wrong] = rng.random((wrong.sum(), size)) < chances[wrong]
-    return Planted(_network(ties))
+    return Planted(network_of(ties))
 
 
 def groups(rng: Generator) -> Planted:
     """A block model with unequal degrees, whose groups the analyst knows."""
     size = _size(rng)
     group = rng.integers(rng.integers(3, 7), size=size)
-    log_odds = 0.7 * _unequal(rng, size) + rng.uniform(2, 3) * (group[:, None] == group)
-    return Planted(_network(_independent(rng, log_odds), group=group), {"same": "group"})
+    log_odds = 0.7 * unequal_odds(rng, size) + rng.uniform(2, 3) * (group[:, None] == group)
+    return Planted(network_of(_independent(rng, log_odds), group=group), {"same": "group"})
 
 
 def rewired(rng: Generator) -> Planted:
@@ -136,7 +145,7 @@ def rewired(rng: Generator) -> Planted:
             ties[i, k] = ties[j, m] = False
             ties[i, m] = ties[j, k] = True
             targets[a], targets[b] = m, k
-    return Planted(_network(ties))
+    return Planted(network_of(ties))
 
 
 def two_waves(rng: Generator) -> Planted:
@@ -144,10 +153,10 @@ def two_waves(rng: Generator) -> Planted:
     size, degree = _size(rng), rng.uniform(3, 8)
     popularity = rng.normal(0, 0.9, size)
     log_odds = rng.normal(0, 0.6, (size, 1)) + popularity
-    before = rng.random((size, size)) < _chances(log_odds, degree)
+    before = rng.random((size, size)) < chances_at(log_odds, degree)
     kept = before & (rng.random((size, size)) < expit(popularity - 0.3))
-    added = ~before & (rng.random((size, size)) < _chances(log_odds, degree / 2))
-    return Planted(_network(kept | added), {"previous": _network(before)})
+    added = ~before & (rng.random((size, size)) < chances_at(log_odds, degree / 2))
+    return Planted(network_of(kept | added), {"previous": network_of(before)})
 
 
 NULLS: dict[str, Planter] = {
@@ -163,24 +172,35 @@ NULLS: dict[str, Planter] = {
 }
 
 
+def diminished(counts: Floats, kappa: float) -> Floats:
+    """Return what each count of paths is worth, where the first is worth 1."""
+    return np.asarray(boxcox1p(counts, kappa) / boxcox1p(1.0, kappa))
+
+
+def values_to(ties: Floats, i: int, motives: Floats, kappa: float) -> Floats:
+    """Return what a tie to each target is worth to ``i``, whose ``MOTIVES`` these are."""
+    named, naming = ties[i] > 0, ties[:, i] > 0
+    paths_back = ties[:, naming].sum(axis=1)
+    triads = ties[named].sum(axis=0) + ties[:, named].sum(axis=1)
+    return np.asarray(motives @ diminished(np.array([naming, paths_back, triads]), kappa))
+
+
 def choose_in_turn(
     rng: Generator, degrees: Ints, motives: Floats, popularity: Floats, kappa: float
-) -> Bools:
+) -> Ints:
     """Play the population model from no ties: in a random order, each tie's sender picks a target.
 
     ``motives`` has a row for each actor, in the order of ``MOTIVES``. Popularity is a logarithm.
+    The result has each tie's turn, counted from 1, and 0 where there is no tie.
     """
     size = len(degrees)
-    ties = np.zeros((size, size))
-    for i in rng.permutation(np.repeat(np.arange(size), degrees)):
-        named, naming = ties[i] > 0, ties[:, i] > 0
-        paths_back = ties[:, naming].sum(axis=1)
-        triads = ties[named].sum(axis=0) + ties[:, named].sum(axis=1)
-        counts = np.array([naming, paths_back, triads])
-        worth = popularity + motives[i] @ boxcox1p(counts, kappa) / boxcox1p(1.0, kappa)
-        worth[named] = worth[i] = -np.inf
-        ties[i, rng.choice(size, p=softmax(worth))] = 1
-    return ties > 0
+    ties, turns = np.zeros((size, size)), np.zeros((size, size), int)
+    for turn, i in enumerate(rng.permutation(np.repeat(np.arange(size), degrees)), 1):
+        worth = popularity + values_to(ties, i, motives[i], kappa)
+        worth[ties[i] > 0] = worth[i] = -np.inf
+        k = rng.choice(size, p=softmax(worth))
+        ties[i, k], turns[i, k] = 1, turn
+    return turns
 
 
 class Truth(NamedTuple):
@@ -193,22 +213,44 @@ class Truth(NamedTuple):
     kappa: float = 0.0
     popularity_slope: float = 0.3
 
+    def actors(self, rng: Generator, degrees: Ints, appeal: Floats) -> tuple[Floats, Floats]:
+        """Return the motives and log popularity of actors who end with these out-degrees."""
+        z = standardised(degrees)
+        motives = rng.normal(np.add(self.means, np.outer(z, self.slopes)), self.spreads)
+        return motives, self.popularity_slope * z + appeal
+
+    def planted(self, network: sn.Network, motives: Floats) -> Planted:
+        """Return a network with its truth. Row 0 of ``motives`` is the actor labelled 1."""
+        table = pd.DataFrame(motives, numbered(len(motives)), list(MOTIVES))
+        return Planted(network, {}, table, dict(zip(MOTIVES, map(float, self.means), strict=True)))
+
+
+def numbered(actors: int) -> pd.Index[str]:
+    """Return the labels that every generator gives its actors."""
+    return pd.RangeIndex(1, actors + 1).astype(str)
+
+
+def standardised(degrees: Ints | Floats) -> Floats:
+    """Return log(1 + degree), with mean 0 and standard deviation 1."""
+    logs = np.log1p(degrees)
+    return np.asarray((logs - logs.mean()) / (logs.std() or 1))
+
+
+def out_degrees(rng: Generator, actors: int) -> Ints:
+    """Return unequal out-degrees with a mean of 6."""
+    return np.minimum(1 + rng.negative_binomial(5, 0.5, actors), actors // 2)
+
 
 def _played(rng: Generator, truth: Truth, degrees: Ints, appeal: Floats) -> Planted:
-    activity = np.log1p(degrees)
-    z = (activity - activity.mean()) / (activity.std() or 1)
-    motives = rng.normal(np.add(truth.means, np.outer(z, truth.slopes)), truth.spreads)
-    popularity = truth.popularity_slope * z + appeal
-    network = _network(choose_in_turn(rng, degrees, motives, popularity, truth.kappa))
-    means = dict(zip(MOTIVES, map(float, truth.means), strict=True))
-    return Planted(network, {}, pd.DataFrame(motives, network.labels, list(MOTIVES)), means)
+    motives, popularity = truth.actors(rng, degrees, appeal)
+    turns = choose_in_turn(rng, degrees, motives, popularity, truth.kappa)
+    return truth.planted(network_of(turns > 0), motives)
 
 
 def own_model(rng: Generator, actors: int = 70, *, shared: bool = False) -> Planted:
     """The population model's own process, at a mean degree of 6, with log-normal popularity."""
     truth = Truth(spreads=(0.0, 0.0, 0.0)) if shared else Truth()
-    degrees = np.minimum(1 + rng.negative_binomial(5, 0.5, actors), actors // 2)
-    return _played(rng, truth, degrees, rng.normal(0, 0.5, actors))
+    return _played(rng, truth, out_degrees(rng, actors), rng.normal(0, 0.5, actors))
 
 
 def from_the_prior(rng: Generator, actors: int = 15) -> Planted:
@@ -226,7 +268,7 @@ def from_the_prior(rng: Generator, actors: int = 15) -> Planted:
 
 def papers_game(rng: Generator, actors: int = 60, *, names: int | None = None) -> Planted:
     """The paper's game with logit noise, in groups of 20. ``names`` is everyone's out-degree."""
-    labels = pd.RangeIndex(1, actors + 1).astype(str)
+    labels = numbered(actors)
     tastes = {"reciprocity": rng.uniform(0.2, 1, actors), "closure": rng.normal(0.05, 0.12, actors)}
     revise = partial(
         sn.form,

@@ -20,12 +20,17 @@ RANKERS = ("population", "out-degree", "triad count", "local clustering", "infer
 def scores(planted: Planted, rng: Generator) -> dict[str, Any]:
     """Return every score that the planted truth allows. What was not estimated scores NaN."""
     network = planted.network
-    fit = sn.population(network, seed=int(rng.integers(1 << 31)), **planted.keywords)
+    data: dict[str, Any] = {"waves": planted.waves} if planted.waves else {"networks": network}
+    fit = sn.population(**data, seed=int(rng.integers(1 << 31)), **planted.keywords)
+    mean = fit.motives.reindex(["closure"])
     row = {
         "actors": len(network),
         "degree": network.ties.nnz / len(network),
         "verdict": fit.verdict,
         "differ": float(fit.motives["differ"].any()) if fit.estimated else np.nan,
+        "mean_closure": float(mean["mean"].iloc[0]),
+        "mean_low": float(mean["mean_low"].iloc[0]),
+        "mean_high": float(mean["mean_high"].iloc[0]),
     }
     if planted.motives is None:
         return row | _false_closure(fit) | {"plain_test": plain_test(network.ties.toarray(), rng)}
@@ -33,6 +38,7 @@ def scores(planted: Planted, rng: Generator) -> dict[str, Any]:
     guesses = plain_counts(network) | {"population": _interval(fit.to_frame(), "closure")[0]}
     if planted.means:
         row |= _calibration(fit, planted.motives, planted.means)
+        row["covered_mean"] = coverage(mean, "mean", planted.means["closure"])
     else:
         exact = sn.infer(network, deviations="single", max_ties=planted.keywords["max_ties"])
         guesses["infer"] = exact.to_frame()["closure"]
@@ -61,7 +67,6 @@ def spearman(guess: pd.Series[float], truth: pd.Series[float]) -> float:
 def _false_closure(fit: sn.Population) -> dict[str, float]:
     closure = fit.motives.reindex(["closure"])
     return {
-        "mean_closure": float(closure["mean"].iloc[0]),
         "false_mean": 1 - coverage(closure, "mean", 0.0),
         "false_actors": 1 - coverage(fit.to_frame(), "closure", 0.0),
     }
@@ -104,9 +109,11 @@ def plain_counts(network: sn.Network) -> dict[str, pd.Series[float]]:
 
 def plain_test(ties: Floats, rng: Generator) -> float:
     """Return 1 if the triads lie outside the middle 90% of random networks of the same density."""
-    pairs, shuffled, totals = ~np.eye(len(ties), dtype=bool), np.zeros_like(ties), []
+    undirected = np.array_equal(ties, ties.T)
+    pairs = np.tri(len(ties), k=-1, dtype=bool) if undirected else ~np.eye(len(ties), dtype=bool)
+    shuffled, totals = np.zeros_like(ties), []
     for _ in range(99):
         shuffled[pairs] = rng.permutation(ties[pairs])
-        totals.append(_triads(shuffled).sum())
+        totals.append(_triads(shuffled + shuffled.T if undirected else shuffled).sum())
     low, high = np.quantile(totals, [0.05, 0.95])
     return float(not low <= _triads(ties).sum() <= high)

@@ -18,8 +18,13 @@ def coins(seed, chance=0.15):
     return (np.random.default_rng(seed).random((SIZE, SIZE)) < chance) * (1 - np.eye(SIZE))
 
 
-def checked(matrix, draw=coins, draws=None, unknown=NOWHERE, answered=EVERYONE):
-    seen = {"unknown": csr_array(unknown), "answered": answered}
+def both_ways(seed, chance=0.12):
+    half = np.triu(coins(seed, chance))
+    return half + half.T
+
+
+def checked(matrix, draw=coins, draws=None, unknown=NOWHERE, answered=EVERYONE, **more):
+    seen = {"unknown": csr_array(unknown), "answered": answered, **more}
     return check_fit(csr_array(matrix), lambda k: csr_array(draw(k)), **seen, draws=draws, seed=0)
 
 
@@ -53,6 +58,48 @@ def test_statistics_match_their_definitions():
     assert observed(check.degrees.loc["in"]) == Counter(a.sum(axis=0))
     assert observed(check.partners) == Counter(partners)
     assert observed(check.distances) == Counter(lengths)
+
+
+def test_undirected_statistics_count_everything_once():
+    a, answered, unknown = both_ways(1), np.arange(SIZE) > 0, NOWHERE.copy()
+    a[3] = a[:, 3] = 0
+    graph = nx.Graph(a[1:, 1:])
+    i, k = next(iter(graph.edges))
+    graph.remove_edge(i, k)
+    unknown[i + 1, k + 1] = True
+    degrees = [degree for _, degree in graph.degree]
+    partners = [len(list(nx.common_neighbors(graph, *tie))) for tie in graph.edges]
+    paths = nx.all_pairs_shortest_path_length(graph)
+    lengths = [length for i, row in paths for k, length in row.items() if i < k]
+    expected = {
+        "ties": len(graph.edges),
+        "triangles": sum(nx.triangles(graph).values()) / 3,
+        "partnered": np.count_nonzero(partners),
+        "degree_spread": np.std(degrees),
+        "degree_largest": max(degrees),
+        "isolates": nx.number_of_isolates(graph),
+        "reach": 2 * len(lengths) / len(graph),
+        "distance": np.mean(lengths),
+    }
+    check = checked(a, both_ways, 20, unknown, answered, undirected=True)
+    assert check.table["observed"].to_dict() == pytest.approx(expected)
+    assert list(check.table.index) == list(check.statistics)
+    assert observed(check.degrees.loc["both"]) == Counter(degrees)
+    assert observed(check.partners) == Counter(partners)
+    assert observed(check.distances) == Counter(lengths)
+    assert "like the observed one in triangles, shared" in check.summary()
+
+
+def test_an_undirected_miss_is_told_and_drawn_in_its_own_words():
+    a = both_ways(2)
+    a[0, 1:] = a[1:, 0] = 1
+    check = checked(a, both_ways, 30, undirected=True)
+    assert "too low a largest degree (" in check.summary()
+    assert "Triangles" in [label.get_text() for label in goodness(check).axes[0].get_yticklabels()]
+    for direction in ("in", "out"):
+        (ax,) = degree_fit(check, direction).axes
+        assert ax.get_xlabel() == "Degree"
+        assert dict(ax.lines[0].get_xydata().tolist()) == Counter(a.sum(axis=0))
 
 
 @pytest.mark.parametrize("draws", [5, 30])

@@ -37,9 +37,19 @@ STATISTICS = {
     "reach": "others within an actor's reach",
     "distance": "mean distance",
 }
+UNDIRECTED_STATISTICS = {
+    "ties": "ties",
+    "triangles": "triangles",
+    "partnered": STATISTICS["partnered"],
+    "degree_spread": "spread of degrees",
+    "degree_largest": "largest degree",
+    "isolates": "actors with no ties",
+    "reach": STATISTICS["reach"],
+    "distance": STATISTICS["distance"],
+}
 _GIVEN = ["ties", "out_spread", "send_none"]
 """What a model may take as given. They are left out if every draw repeats them."""
-_CONTINUOUS = ["out_spread", "in_spread", "distance"]
+_CONTINUOUS = ["out_spread", "in_spread", "degree_spread", "distance"]
 _FEWEST_DRAWS, _MOST_DRAWS, _DRAW_STEPS = 5, 100, 300_000_000
 """By default, there are as many draws as fit in this many steps along a tie."""
 _FEWEST_SOURCES, _SEARCH_STEPS = 32, 10_000_000
@@ -51,7 +61,6 @@ class Goodness(Result):
     """The observed network beside ``draws`` networks from the fit."""
 
     topic = "goodness"
-    statistics = STATISTICS
 
     draws: int
     strays: int
@@ -60,15 +69,22 @@ class Goodness(Result):
     """By ``statistic``: ``observed``, the draws' range from ``low`` to ``high``, whether it
     ``fits``, and the draws' mean (``simulated``) and ``sd``."""
     degrees: pd.DataFrame
-    """By ``direction`` (in or out) and ``degree``, the number of actors: ``observed``,
-    ``simulated`` (the mean), and the ``low`` and ``high`` of the draws."""
+    """By ``direction`` (in or out, or both if undirected) and ``degree``, the number of actors:
+    ``observed``, ``simulated`` (the mean), and the ``low`` and ``high`` of the draws."""
     partners: pd.DataFrame
     """The same for ties, by their shared ``partners``: those named by the sender who name the
-    receiver."""
+    receiver, or their ends' common neighbours if undirected."""
     distances: pd.DataFrame
     """The same for the pairs that a path joins, by ``distance``."""
     sources: int | None
     """How many actors were sampled to measure distances from, or None if all were used."""
+    undirected: bool = False
+    """Whether ties, triangles and pairs count once, and not once each way."""
+
+    @property
+    def statistics(self) -> dict[str, str]:
+        """What each statistic counts or measures, in words."""
+        return UNDIRECTED_STATISTICS if self.undirected else STATISTICS
 
     @property
     def runaway(self) -> bool:
@@ -94,8 +110,7 @@ class _Census(NamedTuple):
     """One network's statistics, and how many of its actors, ties or pairs have each value."""
 
     statistics: dict[str, float]
-    sent: Ints
-    received: Ints
+    degrees: dict[str, Ints]
     partners: Ints
     distances: Ints
 
@@ -108,6 +123,7 @@ def check_fit(
     answered: Bools,
     draws: int | None,
     seed: int,
+    undirected: bool = False,
     progress: Progress | None = None,
 ) -> Goodness:
     """Compare a network with ``draw(0)``, ``draw(1)`` and so on, which may run side by side.
@@ -115,26 +131,33 @@ def check_fit(
     Ties count as present or absent, and only in the pairs that the data could have shown. The
     seed picks the sources of distances in a large network.
     """
-    ties = _known(observed, unknown, answered)
+
+    def known(network: csr_array[Any]) -> Pairs:
+        shown = _known(network, unknown, answered)
+        return csr_array(shown.multiply(shown.T)) if undirected else shown
+
+    ties, measure = known(observed), _undirected_census if undirected else _census
     sources = _sources(ties, answered, seed)
     draws = _affordable(ties, len(sources)) if draws is None else whole("draws", draws, 2)
 
     def census(part: Ints) -> list[_Census]:
-        return [_census(_known(draw(int(k)), unknown, answered), answered, sources) for k in part]
+        return [measure(known(draw(int(k))), answered, sources) for k in part]
 
-    seen = _census(ties, answered, sources)
+    seen = measure(ties, answered, sources)
     parts = in_batches(census, np.arange(draws), stage="Draws", progress=progress)
     drawn = [each for part in parts for each in part]
-    statistics, sent, received, partners, lengths = zip(seen, *drawn, strict=True)
-    degrees = {"out": _tally(sent, "degree"), "in": _tally(received, "degree")}
+    statistics, counted, partners, lengths = zip(seen, *drawn, strict=True)
+    degrees = {way: _tally([each[way] for each in counted], "degree") for way in seen.degrees}
+    total = seen.statistics["ties"]
     return Goodness(
         draws=draws,
-        strays=sum(not ties.nnz / 2 <= each.statistics["ties"] <= 2 * ties.nnz for each in drawn),
+        strays=sum(not total / 2 <= each.statistics["ties"] <= 2 * total for each in drawn),
         table=_compared(pd.DataFrame(statistics, dtype=float)),
         degrees=pd.concat(degrees, names=["direction"]),
         partners=_tally(partners, "partners"),
         distances=_tally(lengths, "distance").iloc[1:],
         sources=len(sources) if len(sources) < answered.sum() else None,
+        undirected=undirected,
     )
 
 
@@ -176,8 +199,26 @@ def _census(ties: Pairs, answered: Bools, sources: Ints) -> _Census:
         "reach": lengths.sum() / len(sources),
         "distance": lengths @ np.arange(len(lengths)) / max(lengths.sum(), 1),
     }
-    counted = np.bincount(sent), np.bincount(received), np.bincount(partners)
-    return _Census(statistics, *counted, lengths)
+    degrees = {"out": np.bincount(sent), "in": np.bincount(received)}
+    return _Census(statistics, degrees, np.bincount(partners), lengths)
+
+
+def _undirected_census(ties: Pairs, answered: Bools, sources: Ints) -> _Census:
+    """Count once what a census of ties that go both ways counts from each end."""
+    both, degrees, partners, lengths = _census(ties, answered, sources)
+    statistics = {
+        "ties": both["mutual"],
+        "triangles": both["cyclic"] // 2,
+        "partnered": both["partnered"] // 2,
+        "degree_spread": both["out_spread"],
+        "degree_largest": both["in_largest"],
+        "isolates": both["send_none"],
+        "reach": both["reach"],
+        "distance": both["distance"],
+    }
+    if len(sources) == answered.sum():
+        lengths = lengths // 2
+    return _Census(statistics, {"both": degrees["out"]}, partners // 2, lengths)
 
 
 @kernel
@@ -204,7 +245,8 @@ def _count_triads(
 
 def _compared(statistics: pd.DataFrame) -> pd.DataFrame:
     """Set the first row, which is the observed network's, against the range of the others."""
-    given = [name for name in _GIVEN if np.allclose(statistics[name], statistics[name].iloc[0])]
+    givable = statistics.filter(_GIVEN)
+    given = givable.columns[np.isclose(givable, givable.iloc[0]).all(axis=0)]
     statistics = statistics.drop(columns=given)
     observed, drawn = statistics.to_numpy()[0], statistics.to_numpy()[1:]
     low, high = _range(drawn)

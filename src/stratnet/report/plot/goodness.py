@@ -78,7 +78,7 @@ def degree_fit(check: Goodness, direction: str = "in", *, ax: Axes | None = None
         A population's ``goodness``, or the result of :func:`stratnet.goodness_of_fit`.
     direction : {"in", "out", "partners", "distance"}, default "in"
         Actors by the ties that they receive or send, ties by their shared partners, or pairs
-        by their distance.
+        by their distance. In an undirected network, "in" and "out" both give the degrees.
     ax : matplotlib.axes.Axes, optional
         Where to draw. By default, on a new figure.
 
@@ -113,6 +113,8 @@ def degree_fit(check: Goodness, direction: str = "in", *, ax: Axes | None = None
     else:
         ax.locator_params(integer=True)
     xlabel, ylabel = _LABELS[direction]
+    if check.undirected and direction in ("in", "out"):
+        xlabel = "Degree"
     return canvas.finish(ax, entries, xlabel=xlabel, ylabel=ylabel, ylim=(0, None))
 
 
@@ -122,5 +124,5 @@ def _distribution(check: Goodness, direction: str) -> pd.DataFrame:
             f"direction must be 'in', 'out', 'partners' or 'distance', not {direction!r}."
         )
     if direction in ("in", "out"):
-        return check.degrees.loc[[direction]].droplevel("direction")
+        return check.degrees.loc[["both" if check.undirected else direction]].droplevel("direction")
     return check.partners if direction == "partners" else check.distances

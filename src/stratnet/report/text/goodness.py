@@ -15,6 +15,8 @@ _DIRECTIONS = {
     "out_spread": ("too even a spread of ties sent", "too wide a spread of ties sent"),
     "in_spread": ("too even a spread of ties received", "too wide a spread of ties received"),
     "in_largest": ("too few ties to the most named actor", "too many ties to the most named actor"),
+    "degree_spread": ("too even a spread of degrees", "too wide a spread of degrees"),
+    "degree_largest": ("too low a largest degree", "too high a largest degree"),
     "distance": ("too short a mean distance", "too long a mean distance"),
 }
 """How to say that the draws have less or more of what is not a plain count."""
@@ -34,9 +36,9 @@ def summary(check: Goodness) -> str:
         )
     lead = f"The {count(check.draws, 'network')} drawn from the fit"
     if check.fits:
+        shapes = "triangles" if check.undirected else "mutual ties, triads"
         return (
-            f"{lead} are like the observed one in mutual ties, triads, shared partners, "
-            "degrees and distances."
+            f"{lead} are like the observed one in {shapes}, shared partners, degrees and distances."
         )
     missed = check.table.loc[list(check.missed), ["observed", "simulated"]]
     worst_first = (missed.min(axis=1) / missed.max(axis=1)).sort_values(kind="stable").index

@@ -57,7 +57,9 @@ class Player:
         """Return the ties at the end."""
         start, ends = self.period.start, self.changes(parameters, rng, adds=adds, drops=drops)
         flipped = csr_array((np.ones(len(ends[0]), bool), ends), shape=start.shape)
-        return csr_array(start != (flipped + flipped.T if self.period.undirected else flipped))
+        if self.period.undirected:
+            flipped = csr_array(flipped + flipped.T)
+        return csr_array((start > flipped) + (flipped > start))
 
     def changes(
         self,
@@ -163,8 +165,8 @@ def _limit(choices: Ints, reach: Ints) -> int | None:
     if choices @ reach <= _MOST_STEPS:
         return None
     higher = range(_FEWEST_READINGS + 1, int(choices.max()))
-    affordable = bisect_right(higher, _MOST_STEPS, key=lambda n: np.minimum(choices, n) @ reach)
-    return _FEWEST_READINGS + affordable
+    more = bisect_right(higher, _MOST_STEPS, key=lambda n: int(np.minimum(choices, n) @ reach))
+    return _FEWEST_READINGS + more
 
 
 def _turns(choices: Ints, most: int | None, rng: np.random.Generator) -> Ints:

@@ -137,11 +137,12 @@ def play(
             reading.turn[0] += 1
             now = reading.time[0] = turns[turn, 2] if rules.timed else reading.turn[0]
             while appeared < len(rules.given) and rules.given[appeared, 2] < now:
-                _flip(rules, live, rules.given[appeared, 0], rules.given[appeared, 1], np.int64(1))
+                adding = bool(np.bool_(True))  # A literal would compile the callee twice.
+                _flip(rules, live, rules.given[appeared, 0], rules.given[appeared, 1], adding)
                 appeared += 1
             while settled < live.made[0] and live.changes[settled, 2] < now:
-                sign = live.changes[settled, 3]
-                _flip(rules, live, live.changes[settled, 0], live.changes[settled, 1], sign)
+                adding = live.changes[settled, 3] > 0
+                _flip(rules, live, live.changes[settled, 0], live.changes[settled, 1], adding)
                 settled += 1
             _read(rules, covariates, live, reading, i)
             _bar(rules, live, reading, i, change > 0)
@@ -159,7 +160,7 @@ def _stand_in(rules: Rules, reading: Reading, urns: Floats, i: int, change: int)
     """Return another initiator, or -1. One who has no candidate left will never have one again."""
     group = rules.groups[i]
     first, n = rules.group_ptr[group], rules.group_ptr[group + 1] - rules.group_ptr[group]
-    base = _urn(rules.group_ptr, group, np.int64(change < 0))
+    base = _urn(rules.group_ptr, group, int(change < 0))
     _take_out(urns, base, n, rules.places[i] - first)
     if not urns[base + 1] > 0:
         return -1
@@ -302,7 +303,7 @@ def _weigh(
             top = max(top, tree[n + at])
     for at in range(n, 2 * n):
         tree[at] = np.exp(tree[at] - top) if tree[at] > -np.inf else 0.0
-    _add_up(tree, np.int64(0), n)
+    _add_up(tree, int(np.int64(0)), n)
     return top
 
 
@@ -318,7 +319,7 @@ def _choose(
     envelope: float,
 ) -> int:
     """Return a target, or -1 once proposals have cost about as much as weighing the group."""
-    first, n, base = rules.group_ptr[rules.groups[i]], reading.length[0], np.int64(0)
+    first, n, base = rules.group_ptr[rules.groups[i]], reading.length[0], int(np.int64(0))
     for _ in range(2 + (last - first) // 4):
         spot = _random(reading) * (reading.tree[1] + envelope)
         if spot < reading.tree[1]:
@@ -384,10 +385,10 @@ def _propose(cumulative: Floats, first: int, last: int, share: float) -> int:
 
 
 @bare_subkernel
-def _flip(rules: Rules, live: Live, i: int, k: int, sign: int) -> None:
+def _flip(rules: Rules, live: Live, i: int, k: int, adding: bool) -> None:
     """Add or drop a tie. An undirected one goes out from both ends."""
     for row, other in ((2 * i + OUT, k), (2 * k + (OUT if rules.undirected else IN), i)):
-        if sign > 0:
+        if adding:
             _append(live, row, other)
         else:
             _remove(live, row, other)

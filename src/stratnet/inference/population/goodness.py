@@ -245,8 +245,7 @@ def _count_triads(
 
 def _compared(statistics: pd.DataFrame) -> pd.DataFrame:
     """Set the first row, which is the observed network's, against the range of the others."""
-    givable = statistics.filter(_GIVEN)
-    given = givable.columns[np.isclose(givable, givable.iloc[0]).all(axis=0)]
+    given = [name for name, each in statistics.filter(_GIVEN).items() if np.allclose(each, each[0])]
     statistics = statistics.drop(columns=given)
     observed, drawn = statistics.to_numpy()[0], statistics.to_numpy()[1:]
     low, high = _range(drawn)

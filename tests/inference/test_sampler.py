@@ -43,9 +43,11 @@ def case(seed, size, density, waves=False):
     period = period_of(net, sn.Network.from_matrix(start) if waves else None)
     names = ("team", "floor"), ("age",)
     covariates = covariates_of(net, np.arange(size), *names, {"own": own})
-    settings = PopulationSettings(*names, ("own",), (), None, False, waves, None, None, 0.9, 0)
-    choices = choosing.choices_of(period, covariates, 0)[0]
-    problem = problem_of(period, choices, settings, np.zeros(size, int), pd.DataFrame())
+    settings = PopulationSettings(
+        *names, ("own",), (), None, False, 1 + waves, False, False, None, None, 0.9, 0
+    )
+    choices = choosing.choices_of([period], covariates, 0)[0]
+    problem = problem_of([period], choices, settings, np.zeros(size, int), pd.DataFrame())
     position = rng.normal(0, 0.6, problem.layout.residuals.max() + 1)
     alike = (team[:, None] == team) & pd.notna(team), floor[:, None] == floor
     return SimpleNamespace(

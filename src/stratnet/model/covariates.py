@@ -51,6 +51,19 @@ def covariates_of(
     )
 
 
+def repeated(covariates: Covariates, times: int) -> Covariates:
+    """Return the covariates of so many copies of the actors, side by side."""
+    codes, numbers, ptr, idx, listed = covariates
+    shifts = np.arange(times, dtype=np.int32)[:, None]
+    return Covariates(
+        np.tile(codes, (times, 1)),
+        np.tile(numbers, (times, 1)),
+        np.append(0, ptr[1:] + shifts * ptr[-1]),
+        (idx + shifts * np.int32(len(codes))).ravel(),
+        np.tile(listed, (times, 1)),
+    )
+
+
 def numbers_of(network: Network, name: str) -> Floats:
     """Return an attribute that must hold a number for everyone."""
     text = network.column(name).astype(str).str.replace(",", ".")

@@ -27,3 +27,9 @@ TERMS = (
     Term("cycles", 0, "the gain from each path back", ("<<",), spread_prior=0.5),
     Term("closure", -inf, "the gain from a closed triad", (">>", "><")),
 )
+
+
+def paths_of(undirected: bool) -> list[tuple[int, str]]:
+    """Return each path with its term's place. Undirected ties count common neighbours, once."""
+    every = [(place, path) for place, term in enumerate(TERMS) for path in term.paths]
+    return [(place, path) for place, path in every if path == ">>" or not undirected]

@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 from stratnet.core.arrays import Floats, Indices, Ints
 from stratnet.inference.population.period import Period
 from stratnet.model.covariates import Covariates
-from stratnet.model.motives import TERMS
+from stratnet.model.motives import TERMS, paths_of
 
 CHOICES_PER_SAMPLE = 10
 """An error in an actor's totals counts once for each choice, so past this many its sample grows."""
@@ -39,18 +39,31 @@ class Alternatives(NamedTuple):
 class Ties:
     """Every tie of a period, numbered: those added, those dropped, then those that stayed.
 
-    One more number, ``always``, is the second step of a path that has only one.
+    One more number, ``always``, is the second step of a path that has only one. Both directions of
+    an undirected tie have one number.
     """
 
     def __init__(self, period: Period) -> None:
         parts = period.added, period.dropped, csr_array(period.start.multiply(period.end))
         senders, targets = (np.concatenate([p.tocoo().coords[k] for p in parts]) for k in (0, 1))
-        self.always = len(senders)
-        numbers = csr_array(
-            (np.arange(self.always, dtype=np.int32), (senders, targets)), period.end.shape
-        )
-        self._ways = {">": numbers, "<": numbers.tocsc()}
+        arcs = twin = np.arange(len(senders), dtype=np.int32)
+        numbers = csr_array((arcs, (senders, targets)), period.end.shape)
+        if period.undirected:
+            twin = arcs.copy()
+            twin[numbers.data] = numbers.tocsc().data
+        tie = np.unique(np.minimum(arcs, twin), return_inverse=True)[1].astype(np.int32)
+        numbers.data = tie[numbers.data]
+        ends, events = 1 + period.undirected, period.added.nnz + period.dropped.nnz
+        self.added, self.changed = period.added.nnz // ends, events // ends
+        self.always = len(senders) // ends
+        self.of_event, self.twin = tie[:events], twin[:events]
+        self.stamps: Indices = np.zeros(0, np.int32)
+        """In a log, when each began."""
+        if period.clock:
+            self.stamps = np.asarray(period.clock.ties[senders, targets], np.int32)
         self.received = np.bincount(targets, minlength=len(period.groups))
+        self._ways = {">": numbers, "<": numbers.tocsc()}
+        self._paths = paths_of(period.undirected)
 
     def paths_from(self, i: int) -> Paths:
         """Return the paths of every term."""
@@ -60,7 +73,7 @@ class Ties:
         """Return how many paths start at each actor."""
         total = np.zeros(len(self.received), np.int64)
         steps = {way: _unit(ties, len(total)) for way, ties in self._ways.items()}
-        for path in (path for term in TERMS for path in term.paths):
+        for _, path in self._paths:
             ends: Any = np.ones(len(total), np.int64)
             for way in reversed(path):
                 ends = steps[way] @ ends
@@ -68,18 +81,17 @@ class Ties:
         return total
 
     def _walk(self, i: int) -> Iterator[Paths]:
-        for term, declared in enumerate(TERMS):
-            for path in declared.paths:
-                ties = self._ways[path[0]]
-                reached, first = row(ties, i), ties.data[ties.indptr[i] : ties.indptr[i + 1]]
-                second = np.full(len(first), self.always, np.int32)
-                if len(path) == 2:
-                    ties = self._ways[path[1]]
-                    starts = ties.indptr[reached]
-                    sizes = ties.indptr[reached + 1] - starts
-                    at = (starts - sizes.cumsum() + sizes).repeat(sizes) + np.arange(sizes.sum())
-                    reached, first, second = ties.indices[at], first.repeat(sizes), ties.data[at]
-                yield Paths(reached, np.full(len(first), term, np.int32), first, second)
+        for term, path in self._paths:
+            ties = self._ways[path[0]]
+            reached, first = row(ties, i), ties.data[ties.indptr[i] : ties.indptr[i + 1]]
+            second = np.full(len(first), self.always, np.int32)
+            if len(path) == 2:
+                ties = self._ways[path[1]]
+                starts = ties.indptr[reached]
+                sizes = ties.indptr[reached + 1] - starts
+                at = (starts - sizes.cumsum() + sizes).repeat(sizes) + np.arange(sizes.sum())
+                reached, first, second = ties.indices[at], first.repeat(sizes), ties.data[at]
+            yield Paths(reached, np.full(len(first), term, np.int32), first, second)
 
 
 def _unit(ties: Any, size: int) -> "csr_array[np.int64]":
@@ -99,7 +111,7 @@ class Lister:
     ) -> None:
         self._period, self._covariates, self._ties, self._most = period, covariates, ties, most
         self._barred = csr_array(period.start + period.locked)
-        self._keepable = csr_array((period.start > period.dropped) > period.locked)
+        self._keepable = csr_array(period.droppable > period.dropped)
         self._place = np.full(len(period.groups), -1, np.int32)
         self._offsets = np.random.default_rng(seed).random(len(period.groups))
 
@@ -120,7 +132,7 @@ class Lister:
 
     def to_drop(self, i: int) -> Alternatives:
         """List the ties that ``i`` dropped, and those that it was free to."""
-        kept = self._in_group(i, row(self._keepable, i))
+        kept = row(self._keepable, i)
         targets = np.concatenate([row(self._period.dropped, i), kept])
         return self._laid_out(targets, np.ones(len(targets)), kept[:0], self._ties.paths_from(i))
 

@@ -3,7 +3,8 @@ r"""Sum the weights of everyone in a sender's group, without visiting the pairs.
 Senders with the same attributes form a *profile*, and targets with the same attributes a *cell*.
 Shared values are handled by inclusion and exclusion, from
 :math:`e^{\beta \cdot \text{same}} = 1 + (e^\beta - 1) \, \text{same}`, so that a profile meets
-only the cells that it matches, and a thousand teams cost no more than their members.
+only the cells that it matches, and a thousand teams cost no more than their members. In a log, a
+cell is summed in order of arrival, and a choice takes the sum as far as those who had arrived.
 """
 
 from collections.abc import Iterator, Sequence
@@ -14,7 +15,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from stratnet.core.arrays import Floats, Ints
+from stratnet.core.arrays import Bools, Floats, Indices, Ints
+from stratnet.inference.population.period import END, Period
 from stratnet.model.covariates import Covariates
 
 _MOST_MEETINGS = 1_000_000
@@ -37,6 +39,20 @@ class Cells(NamedTuple):
     cell: Ints
     """Who is in which cell. An actor is in one for each set of attributes that it has."""
     meetings: Meetings
+
+
+class Views(NamedTuple):
+    """The totals that choices start from: one for each profile and number of arrivals."""
+
+    view: Ints
+    """Each choice's."""
+    member: Ints
+    opens: Bools
+    """The cells' members in order of arrival, and whether each is the first of its cell."""
+    viewer: Ints
+    meeting: Ints
+    last: Ints
+    """For each row of the totals: whose it is, its meeting, and the last member that it counts."""
 
 
 def numbered(rows: NDArray[Any]) -> tuple[Ints, Ints]:
@@ -75,12 +91,29 @@ def cells_of(groups: Ints, covariates: Covariates) -> Cells:
     return Cells(profile, np.concatenate(members), np.concatenate(cells), joined)
 
 
-def coarsened(groups: Ints, covariates: Covariates) -> tuple[Covariates, int | None]:
+def views_of(cells: Cells, arrivals: Indices, senders: Ints, times: Indices) -> Views:
+    """Return what these senders see of the cells at these times."""
+    present = np.searchsorted(np.sort(arrivals), times)
+    view, first = numbered(np.column_stack([cells.profile[senders], present]))
+    rows = pd.merge(
+        pd.DataFrame({"profile": cells.profile[senders[first]], "viewer": np.arange(len(first))}),
+        pd.DataFrame({"profile": cells.meetings.profile}).reset_index(names="meeting"),
+    )
+    viewer, meeting = rows["viewer"].to_numpy(), rows["meeting"].to_numpy()
+    keys = cells.cell * (END + 1) + arrivals[cells.member]
+    order, cell = keys.argsort(kind="stable"), cells.meetings.cell[meeting]
+    last = np.searchsorted(keys[order], cell * (END + 1) + times[first[viewer]]) - 1
+    met = (last >= 0) & (cells.cell[order[last]] == cell)
+    opens = np.diff(cells.cell[order], prepend=-1) > 0
+    return Views(view, cells.member[order], opens, viewer[met], meeting[met], last[met])
+
+
+def coarsened(period: Period, covariates: Covariates) -> tuple[Covariates, int | None]:
     """Round numbers to quantiles if they make too many meetings; also return how many quantiles."""
     numbers = pd.DataFrame(covariates.numbers)
     rounded, levels = covariates, None
     for fewer in 2 ** np.arange(9, 0, -1):
-        if numbers.empty or _meetings(groups, rounded) <= _MOST_MEETINGS:
+        if numbers.empty or _meetings(period, rounded) <= _MOST_MEETINGS:
             break
         levels = int(fewer)
         bands = numbers.rank(method="min").sub(1) * levels // len(numbers)
@@ -89,13 +122,15 @@ def coarsened(groups: Ints, covariates: Covariates) -> tuple[Covariates, int | N
     return rounded, levels
 
 
-def _meetings(groups: Ints, covariates: Covariates) -> int:
+def _meetings(period: Period, covariates: Covariates) -> int:
     def in_each_group(*columns: Floats | Ints) -> Ints:
-        return np.bincount(groups[numbered(np.column_stack([groups, *columns]))[1]])
+        return np.bincount(period.groups[numbered(np.column_stack([period.groups, *columns]))[1]])
 
-    return int(
-        in_each_group(covariates.codes, covariates.numbers) @ in_each_group(covariates.numbers)
-    )
+    views = in_each_group(covariates.codes, covariates.numbers)
+    if period.clock:
+        choices = np.bincount(period.groups, period.added.sum(axis=1)).astype(np.int64)
+        views = np.minimum(views * np.bincount(period.groups), choices)
+    return int(views @ in_each_group(covariates.numbers))
 
 
 def _subsets(items: Sequence[int]) -> Iterator[list[int]]:

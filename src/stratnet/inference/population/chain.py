@@ -4,12 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stratnet.core.arrays import Bools, Floats
-from stratnet.inference.population.choices import TERM_COUNT, Choices
+from stratnet.core.arrays import Bools, Floats, Indices
+from stratnet.inference.population.choices import NOTHING, TERM_COUNT, Choices
 from stratnet.inference.population.likelihood import Stretches, find_stretches, room_for_stretches
-from stratnet.inference.population.moves import move_times
+from stratnet.inference.population.moves import move_initiators, move_times
+from stratnet.inference.population.period import END
 from stratnet.inference.population.posterior import EFFECTS, Frame, Model, Point, leapfrog
-from stratnet.inference.population.times import END, times_of
+from stratnet.inference.population.times import times_of
 
 _MOST_STEPS = 64
 
@@ -40,11 +41,16 @@ class Chain:
         return leapfrog(*given, position, position, 0.0, 0)[0]
 
     def move_times(self) -> None:
-        """Offer each event a time drawn afresh from its prior."""
-        events = len(self.choices.chosen)
-        proposed = self.rng.integers(END, size=events, dtype=np.int32)
-        thresholds = self.rng.random(events)
-        move_times(self.choices, self.times, self.point.odds, self._scratch, proposed, thresholds)
+        """Offer each event a time drawn afresh from its prior, unless the times are known."""
+        choices, choosers, odds = self.choices, self.choices.choosers, self.point.odds
+        if len(choices.stamps):
+            return
+        state = choices, self.times, odds, self._scratch
+        move_times(*state, *self._offers(len(choices.events.pair)))
+        if len(choices.initiators.group):
+            popularity = odds.weights[NOTHING + 1 + choosers.row]
+            eagerness = np.where(choosers.drops, choosers.holdings, popularity)
+            move_initiators(*state, eagerness, *self._offers(choices.changed))
         self.work += self._moving
         self.stretches = self._stretches()
 
@@ -79,9 +85,12 @@ class Chain:
         self.work += (1 + steps) * self._weighing()
         return Glide(self.point, acceptance)
 
+    def _offers(self, count: int) -> tuple[Indices, Floats]:
+        return self.rng.integers(END, size=count, dtype=np.int32), self.rng.random(count)
+
     def _weighing(self) -> int:
         """Return the work of one gradient."""
-        sizes = len(self.stretches.pair), len(self.choices.sums.sign), len(self.choices.chosen)
+        sizes = len(self.stretches.pair), len(self.choices.sums.sign), self.choices.changed
         return int(20 * (sum(sizes) + self.choices.choosers.factor_ptr[-1]))
 
     def _stretches(self) -> Stretches:

@@ -1,14 +1,15 @@
 """A period's choices, as the flat arrays that the sampler's kernels read.
 
-A *chooser* is one actor's additions, or its drops. Its *events* are the ties that it changed, and
-carry those ties' numbers. Its *pairs* are the targets that it weighs one by one; all others are
-summed by cell. A pair's weight at an event is a product of entries in one vector of *weights*:
-its target's, its pattern of covariates', and a factor for each term's count of paths.
+A *chooser* is one actor's additions in one period, or its drops. Its *events* are the ties that it
+changed. Its *pairs* are the targets that it weighs one by one; all others are summed by cell. A
+pair's weight at an event is a product of entries in one vector of *weights*: its target's, its
+pattern of covariates', and a factor for each term's count of paths.
 
-A chooser counts paths at its *readings* of the network. It takes one for each event, except that
-in a large network those with many events make them in a few batches, one to a reading.
+A chooser counts paths at its *readings* of the network. It takes one for each event, or in a log
+for each message. In a large network, those with many events make them in a few batches instead.
 """
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,14 +20,16 @@ from stratnet.core.kernels import kernel
 from stratnet.core.options import option
 from stratnet.core.seeds import generator
 from stratnet.inference.population.alternatives import (
+    CHOICES_PER_SAMPLE,
     Alternatives,
     Lister,
     Paths,
     Ties,
 )
-from stratnet.inference.population.cells import Cells, cells_of, numbered
-from stratnet.inference.population.period import Period
-from stratnet.model.covariates import Covariates, covariate
+from stratnet.inference.population.cells import Cells, cells_of, numbered, views_of
+from stratnet.inference.population.events import Events, Readings, owners, readings_of, starts
+from stratnet.inference.population.period import Period, side_by_side
+from stratnet.model.covariates import Covariates, covariate, repeated
 from stratnet.model.motives import TERMS
 
 TERM_COUNT = len(TERMS)
@@ -48,9 +51,11 @@ class Approximation(NamedTuple):
 
 class Choosers(NamedTuple):
     actor: Places
+    row: Places
+    """Its row in the period, which may hold each actor several times."""
     drops: Bools
-    profile: Places
-    """Whose total over cells it starts from. The last profile has none, and serves for drops."""
+    holdings: Floats
+    """How many ties it could drop at the start."""
     start: Floats
     """When its first batch comes, as a share of the time between batches."""
     event_ptr: Ints
@@ -74,10 +79,12 @@ class Pairs(NamedTuple):
     """The tie at whose time the pair stops being a candidate."""
     path_ptr: Ints
     """By pair and term."""
+    arrival: Indices
+    """The time after which its target can be chosen."""
 
 
 class Routes(NamedTuple):
-    """Every path of every pair, and for each event the paths that run through its tie."""
+    """Every path of every pair, and the paths that run through each tie that can move."""
 
     first: Places
     second: Places
@@ -89,16 +96,26 @@ class Routes(NamedTuple):
 
 
 class Sums(NamedTuple):
-    """:class:`Cells`, with targets and patterns as places among the weights."""
+    """:class:`Views`, with targets and patterns as places among the weights."""
 
+    of_reading: Places
+    """Each reading's view. The last has no total, and serves for drops."""
     member: Places
-    member_cell: Places
-    profile: Places
-    cell: Places
+    opens: Bools
+    viewer: Places
+    last: Places
     pattern: Places
     sign: Floats
-    cells: int
-    profiles: int
+    views: int
+
+
+class Initiators(NamedTuple):
+    """Who might have begun the undirected ties. Directed ties need neither array."""
+
+    group: Places
+    """Each row's."""
+    added: Floats
+    """How many ties each group added."""
 
 
 class Choices(NamedTuple):
@@ -106,8 +123,10 @@ class Choices(NamedTuple):
     pairs: Pairs
     routes: Routes
     sums: Sums
-    chosen: Places
-    """Each event's pair."""
+    events: Events
+    initiators: Initiators
+    stamps: Indices
+    """In a log, when each tie began."""
     sampled: Places
     """The choosers with sampled alternatives."""
     patterns: Floats
@@ -115,37 +134,41 @@ class Choices(NamedTuple):
     dropping: Bools
     """Whether each pattern is of a tie that may be dropped."""
     added: int
+    changed: int
     ties: int
     """Two more numbers stand for a time after all others, and for one before."""
 
 
-def choices_of(period: Period, covariates: Covariates, seed: int) -> tuple[Choices, Approximation]:
-    """Return the choices, and how they are approximated."""
+def choices_of(
+    periods: Sequence[Period], covariates: Covariates, seed: int
+) -> tuple[Choices, Approximation]:
+    """Return the choices of consecutive periods, and how they are approximated."""
+    period, covariates = side_by_side(periods), repeated(covariates, len(periods))
     ties, size = Ties(period), len(period.groups)
     changes = np.concatenate([np.diff(part.indptr) for part in (period.added, period.dropped)])
     approximation = _approximation(period, ties)
     lister = Lister(period, covariates, ties, approximation.alternatives, seed)
-    drops, actor = np.divmod(np.flatnonzero(changes), size)
+    drops, row = np.divmod(np.flatnonzero(changes), size)
     drops, events = drops.astype(bool), changes[changes > 0]
     listed = [
-        (lister.to_drop if drop else lister.to_add)(i) for i, drop in zip(actor, drops, strict=True)
+        (lister.to_drop if drop else lister.to_add)(i) for i, drop in zip(row, drops, strict=True)
     ]
     widths = np.array([len(each.targets) for each in listed])
-    readings = np.minimum(events, approximation.batches or events)
-    _check_size(int(readings @ widths))
-    chooser, place = _owners(widths)
+    readings = readings_of(events, ties, approximation.batches)
+    _check_size(int(readings.sizes @ widths))
+    chooser, place = owners(widths)
     targets = np.concatenate([each.targets for each in listed])
-    barred = place >= (widths - [each.barred for each in listed])[chooser]
     chosen = np.flatnonzero(place < events[chooser])
-    deadline = ties.always + barred
-    deadline[chosen] = np.arange(len(chosen))
+    deadline = ties.always + (place >= (widths - [each.barred for each in listed])[chooser])
+    deadline[chosen] = ties.of_event
 
     cells = cells_of(period.groups, covariates)
     patterns, full, summed, met = _patterns(
-        covariates, cells, actor[chooser], targets, drops[chooser]
+        covariates, cells, row[chooser], targets, drops[chooser]
     )
     first_pattern = NOTHING + 1 + 2 * size
-    routes, path_ptr = _routes(listed, _starts(widths), len(chosen))
+    routes, path_ptr = _routes(listed, starts(widths), 0 if period.clock else ties.changed)
+    arrivals = period.clock.arrivals if period.clock else np.full(size, -1, np.int32)
     pairs = Pairs(
         chooser=_places(chooser),
         target=_places(NOTHING + 1 + targets + size * drops[chooser]),
@@ -154,37 +177,51 @@ def choices_of(period: Period, covariates: Covariates, seed: int) -> tuple[Choic
         multiple=np.concatenate([each.weights for each in listed]),
         deadline=_places(deadline),
         path_ptr=path_ptr,
+        arrival=arrivals[targets],
     )
-    sums = _sums(cells, first_pattern + met)
-    most_paths = np.maximum.reduceat(
-        np.diff(path_ptr).reshape(-1, TERM_COUNT), _starts(widths)[:-1]
-    )
+    most_paths = np.maximum.reduceat(np.diff(path_ptr).reshape(-1, TERM_COUNT), starts(widths)[:-1])
     _check_size(int(most_paths.max()), "paths between two actors", np.iinfo(np.uint16).max)
     choosers = Choosers(
-        actor=_places(actor),
+        actor=_places(row % len(periods[0].groups)),
+        row=_places(row),
         drops=drops,
-        profile=_places(np.where(drops, sums.profiles - 1, cells.profile[actor])),
-        start=generator(seed, 0, 1).random(len(actor)),
-        event_ptr=_starts(events),
-        reading_ptr=_starts(readings),
-        pair_ptr=_starts(widths),
-        count_ptr=_starts(readings * widths * TERM_COUNT),
-        factor_ptr=first_pattern + len(patterns) + _starts(most_paths.ravel() + 1),
+        holdings=np.diff(period.droppable.indptr)[row].astype(float),
+        start=generator(seed, 0, 1).random(len(row)),
+        event_ptr=starts(events),
+        reading_ptr=starts(readings.sizes),
+        pair_ptr=starts(widths),
+        count_ptr=starts(readings.sizes * widths * TERM_COUNT),
+        factor_ptr=first_pattern + len(patterns) + starts(most_paths.ravel() + 1),
     )
-    values, dropping = patterns[:, 1:].copy(), patterns[:, 0] > 0
-    added = int(period.added.nnz)
-    sampled = _places(np.unique(chooser[pairs.multiple > 1]))
-    lists = choosers, pairs, routes, sums, _places(chosen), sampled
-    return Choices(*lists, values, dropping, added, ties.always), approximation
+    choices = Choices(
+        choosers=choosers,
+        pairs=pairs,
+        routes=routes,
+        sums=_sums(cells, first_pattern + met, arrivals, choosers, readings),
+        events=Events(*map(_places, (chosen, ties.of_event, ties.twin, readings.of_event))),
+        initiators=_initiators(period),
+        stamps=ties.stamps,
+        sampled=_places(np.unique(chooser[pairs.multiple > 1])),
+        patterns=patterns[:, 1:].copy(),
+        dropping=patterns[:, 0] > 0,
+        added=int(ties.added),
+        changed=int(ties.changed),
+        ties=ties.always,
+    )
+    return choices, approximation
 
 
 def _approximation(period: Period, ties: Ties) -> Approximation:
     adds = np.diff(period.added.indptr).astype(np.int64)
     paths = ties.path_counts() * (adds > 0)
     near = np.minimum(adds + paths, np.bincount(period.groups)[period.groups])
-    _check_size(int(adds.clip(max=BATCHES) @ np.minimum(near, 2 * adds)))
-    if adds @ near <= MOST_EXACT:
+    if adds @ near <= (_MOST_COMBINATIONS if period.clock else MOST_EXACT):
         return Approximation()
+    if period.clock:  # Known times need no batches, and cannot bend to a sample.
+        samples = int(adds @ adds.clip(CHOICES_PER_SAMPLE)) // CHOICES_PER_SAMPLE
+        _check_size(samples * _FEWEST_SAMPLED)
+        return Approximation(None, max(_FEWEST_SAMPLED, _MOST_COMBINATIONS // (3 * samples)))
+    _check_size(int(adds.clip(max=BATCHES) @ np.minimum(near, 2 * adds)))
     most = max(_FEWEST_SAMPLED, MOST_PATHS // (8 * int(np.count_nonzero(adds))))
     sampled = paths.sum() > MOST_PATHS and near.max() > most
     return Approximation(BATCHES if adds.max() > BATCHES else None, most if sampled else None)
@@ -224,39 +261,49 @@ def _fill(covariates: Covariates, senders: Indices, targets: Indices, values: Fl
             values[p, column] = covariate(covariates, column, senders[p], targets[p])
 
 
-def _routes(listed: list[Alternatives], pair_ptr: Ints, events: int) -> tuple[Routes, Ints]:
+def _routes(listed: list[Alternatives], pair_ptr: Ints, movable: int) -> tuple[Routes, Ints]:
     paths = Paths(*map(np.concatenate, zip(*(each.paths for each in listed), strict=True)))
     offsets = pair_ptr[:-1].astype(np.int32).repeat([len(each.paths.term) for each in listed])
     count = _places((offsets + paths.target) * TERM_COUNT + paths.term)
     steps = np.column_stack([paths.first, paths.second]).ravel()
-    moving = _places(np.flatnonzero(steps < events))
+    moving = _places(np.flatnonzero(steps < movable))
     moving = moving[steps[moving].argsort(kind="stable")]
     routes = Routes(
         first=_places(paths.first),
         second=_places(paths.second),
-        through_ptr=_starts(np.bincount(steps[moving], minlength=events)),
+        through_ptr=starts(np.bincount(steps[moving], minlength=movable)),
         through=moving // np.uint32(2),
         partner=_places(steps[moving ^ 1]),
         counted=count[moving // 2],
     )
-    return routes, _starts(np.bincount(count, minlength=pair_ptr[-1] * TERM_COUNT))
+    return routes, starts(np.bincount(count, minlength=pair_ptr[-1] * TERM_COUNT))
 
 
-def _sums(cells: Cells, patterns: Ints) -> Sums:
-    met = cells.meetings
-    places = map(_places, (NOTHING + 1 + cells.member, cells.cell, met.profile, met.cell, patterns))
-    sizes = int(cells.cell.max()) + 1, int(cells.profile.max()) + 2
-    return Sums._make([*places, met.sign, *sizes])
+def _sums(
+    cells: Cells, patterns: Ints, arrivals: Indices, choosers: Choosers, readings: Readings
+) -> Sums:
+    reader = owners(readings.sizes)[0]
+    adding = ~choosers.drops[reader]
+    senders = choosers.row[reader[adding]].astype(np.int64)
+    seen = views_of(cells, arrivals.clip(0), senders, readings.time[adding])
+    views = int(seen.view.max(initial=-1)) + 2
+    return Sums(
+        of_reading=_places(np.pad(seen.view, (0, (~adding).sum()), constant_values=views - 1)),
+        member=_places(NOTHING + 1 + seen.member),
+        opens=seen.opens,
+        viewer=_places(seen.viewer),
+        last=_places(seen.last),
+        pattern=_places(patterns[seen.meeting]),
+        sign=cells.meetings.sign[seen.meeting],
+        views=views,
+    )
 
 
-def _owners(sizes: Ints) -> tuple[Ints, Ints]:
-    """Return, for items in consecutive runs of these sizes, each one's run and its place in it."""
-    owner = np.arange(len(sizes)).repeat(sizes)
-    return owner, np.arange(len(owner)) - _starts(sizes)[owner]
-
-
-def _starts(sizes: Ints) -> Ints:
-    return np.concatenate([[0], sizes.cumsum()]).astype(np.int64)
+def _initiators(period: Period) -> Initiators:
+    if not period.undirected:
+        return Initiators(_places([]), np.zeros(0))
+    added = np.bincount(period.groups, period.added.sum(axis=1)) / 2
+    return Initiators(_places(period.groups), added)
 
 
 def _places(indices: Any) -> Places:

@@ -1,6 +1,7 @@
 """Fit the choice model, or ergm's pseudo-likelihood, to data that have been checked."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -12,15 +13,16 @@ from stratnet.core.parallel import Progress
 from stratnet.core.prose import some
 from stratnet.core.seeds import generator
 from stratnet.inference.population import tables
+from stratnet.inference.population.backtest import backtest
 from stratnet.inference.population.cells import coarsened
-from stratnet.inference.population.choices import choices_of
-from stratnet.inference.population.draws import draw_ties, most_readings
-from stratnet.inference.population.period import Parameters, Period, period_of
-from stratnet.inference.population.priors import problem_of
+from stratnet.inference.population.draws import Player, most_readings
+from stratnet.inference.population.estimation import Specification, chose, estimate
+from stratnet.inference.population.forecast import outlook_of
+from stratnet.inference.population.history import history_of
+from stratnet.inference.population.period import Parameters, Period
 from stratnet.inference.population.result import Population, Simulator, Verdict
-from stratnet.inference.population.sampling import sample
-from stratnet.inference.population.settings import PopulationSettings
 from stratnet.inference.pseudolikelihood.fitting import fit_mple
+from stratnet.model.adjacency import adjacency_of
 from stratnet.model.covariates import Covariates
 from stratnet.network.network import Network
 from stratnet.network.spanning import spanning
@@ -28,79 +30,75 @@ from stratnet.network.spanning import spanning
 
 @dataclass(frozen=True, eq=False)
 class Data:
-    """What is to be fitted. All but ``given`` have the actors in ``order``."""
+    """What is to be fitted. ``network`` and ``model`` have the actors in ``order``."""
 
     given: Network
+    waves: list[Network]
     order: Ints
     network: Network
-    previous: Network | None
-    covariates: Covariates
-    receivers: pd.DataFrame
-    kinds: Ints
+    model: Specification
     kind_names: list[str]
-    settings: PopulationSettings
     notes: tuple[str, ...]
 
 
 def fit_choices(data: Data, progress: Progress | None) -> Population:
     """Sample the posterior of the choice model."""
-    settings, period = data.settings, period_of(data.network, data.previous)
-    if verdict := _nothing_to_fit(period, data.network):
-        return _blank(data, verdict)
-    covariates, levels = coarsened(period.groups, data.covariates)
-    choices, approximation = choices_of(period, covariates, settings.seed)
-    problem = problem_of(period, choices, settings, data.kinds, data.receivers)
-    asked = [*settings.motives, *settings.covariate_terms, *data.receivers]
-    watched = [problem.places[name] for name in asked if problem.free[problem.places[name]]]
-    notes = list(data.notes)
+    settings, net = data.model.settings, data.network
+    history = history_of(data.waves, net.labels, settings.log, settings.undirected)
+    periods, last = history.periods, history.periods[-1]
+    if not any(map(chose, periods)):
+        changed = any(period.added.nnz or period.dropped.nnz for period in periods)
+        return _blank(data, "complete" if changed else "empty")
+    covariates, levels = coarsened(last, data.model.covariates)
+    model, notes = replace(data.model, covariates=covariates), list(data.notes)
+    problem, posterior = estimate(periods, model, progress)
     if levels:
         notes.append(f"In so large a network, {some(settings.difference)} kept {levels} levels.")
-    if readings := most_readings(period):
+    if readings := most_readings(last):
         notes.append(
             f"In the networks drawn from this fit, each actor looks round only {readings} times, "
             "to save work. That leaves them with too few triads and mutual ties."
         )
     if lost := [name for name, place in problem.places.items() if not problem.free[place]]:
         notes.append(f"Left out, since these choices cannot identify them: {some(lost, 20)}.")
-    if not watched:
+    if posterior is None:
         return _blank(replace(data, notes=tuple(notes)), "complete")
-    draws, sampling = sample(problem, np.array(watched), approximation, settings.seed, progress)
-    posterior = tables.Posterior(problem, draws, period.choosing, settings.level)
     motives = posterior.motives()
-    motives["differ"] &= sampling.converged
-    simulator = Simulator(
-        _Drawer(period, covariates, posterior.thinned()),
-        data.order,
-        period.end,
-        data.network.unknown,
-        data.network.answered,
-    )
+    motives["differ"] &= posterior.sampling.converged
+    drawer = _Drawer(last, covariates, posterior.thinned())
+    known = last.end, net.unknown, net.answered
+    simulator = Simulator(drawer, data.order, *known, undirected=settings.undirected)
+    caps = adjacency_of(net, settings.max_ties).cap
+    moving = caps if settings.previous or settings.log else None
     return Population(
         network=data.given,
+        waves=tuple(data.waves),
         settings=settings,
-        verdict="fitted" if sampling.converged else "unconverged",
+        verdict="fitted" if posterior.sampling.converged else "unconverged",
         notes=tuple(notes),
         terms=posterior.terms(),
         motives=motives,
-        differences=posterior.differences(data.kinds, data.kind_names),
+        differences=posterior.differences(model.kinds, data.kind_names),
         draws=posterior.to_frame(),
-        sampling=sampling,
+        sampling=posterior.sampling,
         goodness=simulator.check(None, settings.seed, progress),
+        outlook=outlook_of(history, posterior, covariates, data.order, moving),
         _actors=_described(data, posterior.actors(motives["differ"])),
         _simulator=simulator,
+        _backtester=partial(backtest, history, model, caps),
     )
 
 
 def fit_ergm(data: Data, progress: Progress | None) -> Population:
     """Maximise the pseudo-likelihood of ergm's terms."""
-    settings, net = data.settings, data.network
+    settings, net = data.model.settings, data.network
     found = fit_mple(
         net,
         settings.terms or (),
-        data.covariates,
+        data.model.covariates,
         settings.covariate_terms,
-        data.receivers,
-        previous=data.previous,
+        data.model.receivers,
+        previous=data.waves[0] if settings.previous else None,
         max_ties=settings.max_ties,
         level=settings.level,
         progress=progress,
@@ -127,31 +125,22 @@ class _Drawer:
     def __call__(self, seed: int, _: float) -> "csr_array[Any]":
         rng = generator(seed)
         parameters = self.parameters[rng.integers(len(self.parameters))]
-        return draw_ties(self.period, self.covariates, parameters, rng)
+        return self._player.draw(parameters, rng)
 
-
-def _nothing_to_fit(period: Period, network: Network) -> Verdict | None:
-    if not (period.added.nnz or period.dropped.nnz):
-        return "empty"
-    barred = (period.start + period.locked).tocoo()
-    inside = barred.row[period.groups[barred.row] == period.groups[barred.col]]
-    peers = np.bincount(period.groups)[period.groups] - 1
-    could_add = peers - np.bincount(inside, minlength=len(peers))
-    could_drop = (period.start > period.locked).sum(axis=1)
-    adds, drops = period.added.sum(axis=1), period.dropped.sum(axis=1)
-    if not ((adds > 0) & (adds < could_add) | (drops > 0) & (drops < could_drop)).any():
-        return "complete"
-    return "separable" if network.undirected else None
+    @cached_property
+    def _player(self) -> Player:
+        return Player(self.period, self.covariates)
 
 
 def _blank(data: Data, verdict: Verdict) -> Population:
     """Return a result with no estimates."""
-    settings = data.settings
-    names = [*(settings.terms or settings.motives), *settings.covariate_terms, *data.receivers]
+    settings, receivers = data.model.settings, data.model.receivers
+    names = [*(settings.terms or settings.motives), *settings.covariate_terms, *receivers]
     motives = pd.DataFrame(np.nan, pd.Index(settings.motives, name="motive"), tables.MOTIVE_COLUMNS)
     actors = pd.DataFrame(np.nan, data.given.labels.rename("actor"), tables.ACTOR_COLUMNS)
     return Population(
         network=data.given,
+        waves=tuple(data.waves),
         settings=settings,
         verdict=verdict,
         notes=data.notes,
@@ -162,7 +151,6 @@ def _blank(data: Data, verdict: Verdict) -> Population:
         sampling=None,
         goodness=None,
         _actors=actors,
-        _simulator=None,
     )
 
 

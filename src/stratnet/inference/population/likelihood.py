@@ -4,14 +4,21 @@ A pair keeps the same counts over *stretches* of its chooser's readings. A stret
 to all of them in two steps, so the work follows the changes, not the readings times the pairs.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from stratnet.core.arrays import Floats, Places
 from stratnet.core.kernels import inline_subkernel, kernel, subkernel
 from stratnet.inference.population.choices import NOTHING, TERM_COUNT, Choices, Sums
-from stratnet.inference.population.times import Odds, Times, count_place, denominator, gone
+from stratnet.inference.population.times import (
+    Odds,
+    Times,
+    count_place,
+    denominator,
+    gone,
+    rank_after,
+)
 
 _HEAVY = 1e7
 """A stretch of more weight is added reading by reading, or a running sum would lose the others."""
@@ -27,7 +34,7 @@ class Stretches(NamedTuple):
     factors: Places
     """By stretch and term, places among the weights."""
     own_factors: Places
-    """The same for each event's own pair."""
+    """The same for each changed tie's own pair."""
     weight: Floats
     """Scratch space."""
 
@@ -37,7 +44,7 @@ def room_for_stretches(choices: Choices) -> Stretches:
     readings = np.diff(choices.choosers.reading_ptr)[choices.pairs.chooser]
     most = np.minimum(2 + 2 * np.diff(choices.pairs.path_ptr[::TERM_COUNT]), readings).sum()
     pair, first, last = np.empty((3, most), np.uint32)
-    factors, own = (np.empty((rows, TERM_COUNT), np.uint32) for rows in (most, len(choices.chosen)))
+    factors, own = (np.empty((rows, TERM_COUNT), np.uint32) for rows in (most, choices.changed))
     return Stretches(pair, first, last, factors, own, np.empty(most))
 
 
@@ -49,7 +56,9 @@ def find_stretches(choices: Choices, times: Times, room: Stretches) -> int:
         start, end = choosers.reading_ptr[c], choosers.reading_ptr[c + 1]
         for p in range(choosers.pair_ptr[c], choosers.pair_ptr[c + 1]):
             place, deadline = count_place(choices, c, p), times.time[pairs.deadline[p]]
-            rank = start
+            rank = (
+                start if pairs.arrival[p] < 0 else rank_after(times, start, end, pairs.arrival[p])
+            )
             while rank < end and times.ordered[rank] <= deadline:
                 first, at = rank, place + times.order[rank] * TERM_COUNT
                 rank = _end_of_stretch(times, place, rank, end, deadline)
@@ -62,9 +71,10 @@ def find_stretches(choices: Choices, times: Times, room: Stretches) -> int:
                 for term in range(TERM_COUNT):
                     room.factors[made, term] = NOTHING
                 made += 1
-        for e in range(choosers.event_ptr[c], choosers.event_ptr[c + 1]):
-            at = count_place(choices, c, choices.chosen[e]) + times.reading[e] * TERM_COUNT
-            _write_factors(choices, times, c, at, room.own_factors, e)
+    for tie, p in enumerate(times.chosen):
+        c = np.int64(pairs.chooser[p])
+        at = count_place(choices, c, p) + times.reading[tie] * TERM_COUNT
+        _write_factors(choices, times, c, at, room.own_factors, tie)
     return made
 
 
@@ -96,42 +106,50 @@ def log_likelihood(
     choices: Choices, times: Times, stretches: Stretches, weights: Floats
 ) -> tuple[float, Floats, Odds]:
     """Return the log likelihood, its gradient in the logs of the weights, and the odds."""
-    sums, readings = choices.sums, len(times.load)
-    ranks, own = readings + len(choices.choosers.actor), np.zeros(len(choices.chosen))
-    multiple, profiles = choices.pairs.multiple.copy(), np.zeros(sums.profiles)
-    odds = Odds(weights, profiles, multiple, np.zeros(readings), np.zeros(readings))
+    sums, readings, groups = choices.sums, len(times.load), len(choices.initiators.added)
+    ranks, own = readings + len(choices.choosers.actor), np.zeros(choices.changed)
+    multiple, views = choices.pairs.multiple.copy(), np.zeros(sums.views)
+    odds = Odds(weights, views, multiple, own, np.zeros(readings), np.zeros(readings))
     rests, excesses = np.zeros(len(choices.sampled)), np.zeros(len(multiple))
-    cells, scores = np.zeros(sums.cells), np.zeros(len(weights))
-    steps, heavy, exposures = np.zeros(ranks), np.zeros(ranks), np.zeros(sums.profiles)
-    _sum_cells(sums, weights, cells, odds.profile_totals)
-    _fit_samples(choices, odds, rests)
+    cells, scores = np.zeros(len(sums.member)), np.zeros(len(weights))
+    steps, heavy, exposures = np.zeros(ranks), np.zeros(ranks), np.zeros(sums.views)
+    _sum_cells(sums, weights, cells, odds.view_totals)
+    _fit_samples(choices, times, odds, rests)
     _sum_stretches(choices, stretches, odds, steps, heavy)
-    _weigh_chosen(choices, times, stretches, odds, own)
+    _weigh_chosen(choices, times, stretches, odds)
     _sum_readings(choices, times, odds, steps, heavy, exposures)
-    value = _credit_chosen(choices, times, stretches, odds, own, scores)
+    value = _credit_chosen(choices, times, stretches, odds, scores)
+    value += _credit_initiators(choices, times, weights, np.zeros(groups), scores)
     _charge_stretches(choices, stretches, odds, steps, heavy, scores, excesses)
-    _charge_samples(choices, odds, rests, excesses, exposures, scores)
-    _charge_cells(sums, weights, cells, exposures, np.zeros(sums.cells), scores)
+    _charge_samples(choices, times, odds, rests, excesses, exposures, scores)
+    _charge_cells(sums, weights, cells, exposures, np.zeros(len(cells)), scores)
     return value, scores, odds
 
 
 @inline_subkernel
 def _sum_cells(sums: Sums, weights: Floats, cells: Floats, totals: Floats) -> None:
+    running = 0.0
     for m in range(len(sums.member)):
-        cells[sums.member_cell[m]] += weights[sums.member[m]]
+        running = (0.0 if sums.opens[m] else running) + weights[sums.member[m]]
+        cells[m] = running
     for m in range(len(sums.sign)):
-        totals[sums.profile[m]] += sums.sign[m] * weights[sums.pattern[m]] * cells[sums.cell[m]]
+        totals[sums.viewer[m]] += sums.sign[m] * weights[sums.pattern[m]] * cells[sums.last[m]]
 
 
 @inline_subkernel
-def _fit_samples(choices: Choices, odds: Odds, rests: Floats) -> None:
+def _last_view(choices: Choices, times: Times, c: int) -> Any:
+    return choices.sums.of_reading[times.order[choices.choosers.reading_ptr[c + 1] - 1]]
+
+
+@inline_subkernel
+def _fit_samples(choices: Choices, times: Times, odds: Odds, rests: Floats) -> None:
     """Scale down any sample that stands for more weight than its chooser's other targets have.
 
     The totals then stay positive. ``rests`` gets that weight, where it binds.
     """
     pairs, choosers = choices.pairs, choices.choosers
     for at, c in enumerate(choices.sampled):
-        rest, sample = odds.profile_totals[choosers.profile[c]], 0.0
+        rest, sample = odds.view_totals[_last_view(choices, times, c)], 0.0
         for p in range(np.uint64(choosers.pair_ptr[c]), np.uint64(choosers.pair_ptr[c + 1])):
             weight = odds.weights[pairs.target[p]] * odds.weights[pairs.summed[p]]
             sample += weight * pairs.multiple[p] if pairs.multiple[p] > 1 else 0.0
@@ -144,7 +162,13 @@ def _fit_samples(choices: Choices, odds: Odds, rests: Floats) -> None:
 
 @inline_subkernel
 def _charge_samples(
-    choices: Choices, odds: Odds, rests: Floats, excesses: Floats, exposures: Floats, scores: Floats
+    choices: Choices,
+    times: Times,
+    odds: Odds,
+    rests: Floats,
+    excesses: Floats,
+    exposures: Floats,
+    scores: Floats,
 ) -> None:
     """Add the gradient of the scaling in :func:`_fit_samples`."""
     pairs, choosers = choices.pairs, choices.choosers
@@ -153,7 +177,7 @@ def _charge_samples(
             share = 0.0
             for p in range(choosers.pair_ptr[c], choosers.pair_ptr[c + 1]):
                 share += excesses[p] / rests[at] if pairs.multiple[p] > 1 else 0.0
-            exposures[choosers.profile[c]] += share
+            exposures[_last_view(choices, times, c)] += share
             for p in range(choosers.pair_ptr[c], choosers.pair_ptr[c + 1]):
                 weight = odds.weights[pairs.target[p]] * odds.weights[pairs.summed[p]]
                 scores[pairs.target[p]] += share * weight * odds.multiple[p]
@@ -182,15 +206,13 @@ def _sum_stretches(
 
 
 @inline_subkernel
-def _weigh_chosen(
-    choices: Choices, times: Times, stretches: Stretches, odds: Odds, own: Floats
-) -> None:
+def _weigh_chosen(choices: Choices, times: Times, stretches: Stretches, odds: Odds) -> None:
     pairs, weights = choices.pairs, odds.weights
-    for e, p in enumerate(choices.chosen):
+    for e, p in enumerate(times.chosen):
         weight = weights[pairs.target[p]] * weights[pairs.pattern[p]]
         for term in range(TERM_COUNT):
             weight *= weights[stretches.own_factors[e, term]]
-        own[e] = weight
+        odds.own[e] = weight
         odds.taken[times.reading[e]] += weight
 
 
@@ -201,32 +223,37 @@ def _sum_readings(
     """Write each reading's total.
 
     Its *exposure* is its events over their denominator. ``heavy`` is left holding that for each
-    rank, ``steps`` the sum of those before it, and ``exposures`` each profile's.
+    rank, ``steps`` the sum of those before it, and ``exposures`` each view's.
     """
     choosers = choices.choosers
     for c in range(len(choosers.actor)):
-        light, exposure = odds.profile_totals[choosers.profile[c]], 0.0
+        light, exposure = 0.0, 0.0
         for rank in range(choosers.reading_ptr[c], choosers.reading_ptr[c + 1]):
             reading, at = times.order[rank], np.uint64(rank + c)
             light += steps[at]
-            load, taken, total = times.load[reading], odds.taken[reading], light + heavy[at]
+            load, taken, view = (
+                times.load[reading],
+                odds.taken[reading],
+                choices.sums.of_reading[reading],
+            )
+            total = odds.view_totals[view] + light + heavy[at]
             odds.total[reading], steps[at] = total, exposure
             heavy[at] = load / denominator(load, taken, total) if total > taken else 0.0
             exposure += heavy[at]
+            exposures[view] += heavy[at]
         steps[choosers.reading_ptr[c + 1] + c] = exposure
-        exposures[choosers.profile[c]] += exposure
 
 
 @inline_subkernel
 def _credit_chosen(
-    choices: Choices, times: Times, stretches: Stretches, odds: Odds, own: Floats, scores: Floats
+    choices: Choices, times: Times, stretches: Stretches, odds: Odds, scores: Floats
 ) -> float:
     """Return the log likelihood, and credit each chosen pair's weights in ``scores``."""
     pairs, value, product = choices.pairs, 0.0, 1.0
-    for e, p in enumerate(choices.chosen):
+    for e, p in enumerate(times.chosen):
         reading = times.reading[e]
         load, taken, total = times.load[reading], odds.taken[reading], odds.total[reading]
-        chance = own[e] / denominator(load, taken, total)
+        chance = odds.own[e] / denominator(load, taken, total)
         product *= chance
         if product < 1e-100:  # One logarithm serves many events.
             value, product = value + np.log(product), 1.0
@@ -236,6 +263,28 @@ def _credit_chosen(
         for term in range(TERM_COUNT):
             scores[stretches.own_factors[e, term]] += credit
     return float(value + np.log(product))
+
+
+@inline_subkernel
+def _credit_initiators(
+    choices: Choices, times: Times, weights: Floats, totals: Floats, scores: Floats
+) -> float:
+    """Return the log chance that these actors began the undirected ties, and add its gradient."""
+    group, added, first, value = (
+        choices.initiators.group,
+        choices.initiators.added,
+        NOTHING + 1,
+        0.0,
+    )
+    for row in range(len(group)):
+        totals[group[row]] += weights[first + row]
+    for row in range(len(group)):
+        scores[first + row] -= added[group[row]] * weights[first + row] / totals[group[row]]
+    for tie in range(choices.added if len(group) else 0):
+        row = choices.choosers.row[choices.pairs.chooser[times.chosen[tie]]]
+        scores[first + row] += 1
+        value += np.log(weights[first + row] / totals[group[row]])
+    return value
 
 
 @inline_subkernel
@@ -277,8 +326,11 @@ def _charge_cells(
     sums: Sums, weights: Floats, cells: Floats, exposures: Floats, charges: Floats, scores: Floats
 ) -> None:
     for m in range(len(sums.sign)):
-        charge = exposures[sums.profile[m]] * sums.sign[m] * weights[sums.pattern[m]]
-        charges[sums.cell[m]] += charge
-        scores[sums.pattern[m]] -= charge * cells[sums.cell[m]]
-    for m in range(len(sums.member)):
-        scores[sums.member[m]] -= charges[sums.member_cell[m]] * weights[sums.member[m]]
+        charge = exposures[sums.viewer[m]] * sums.sign[m] * weights[sums.pattern[m]]
+        charges[sums.last[m]] += charge
+        scores[sums.pattern[m]] -= charge * cells[sums.last[m]]
+    running = 0.0
+    for m in range(len(sums.member) - 1, -1, -1):
+        running += charges[m]
+        scores[sums.member[m]] -= running * weights[sums.member[m]]
+        running = 0.0 if sums.opens[m] else running

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import csr_array
 
 from stratnet.core.arrays import Ints
 from stratnet.core.checks import names, whole
@@ -14,7 +13,9 @@ from stratnet.core.errors import InputError, LimitError
 from stratnet.core.options import option
 from stratnet.core.parallel import Progress
 from stratnet.core.prose import some
+from stratnet.inference.population.estimation import Specification
 from stratnet.inference.population.fitting import Data, fit_choices, fit_ergm
+from stratnet.inference.population.given import notes_on, unweighted, waves_given
 from stratnet.inference.population.priors import OTHER_TERMS
 from stratnet.inference.population.result import Population
 from stratnet.inference.population.settings import PopulationSettings
@@ -22,16 +23,18 @@ from stratnet.inference.pseudolikelihood.fitting import ERGM_TERMS
 from stratnet.model.adjacency import adjacency_of, check_caps
 from stratnet.model.covariates import covariates_of, numbers_of
 from stratnet.model.terms import MOTIVES
-from stratnet.network.network import Network, NetworkLike, as_network
+from stratnet.network.cohort import everyone, overlaid
+from stratnet.network.network import Network, NetworkLike
 from stratnet.network.order import canonical_order
-from stratnet.network.pooling import pool
 
 _MOST_VALUES, _MOST_SAME = 20, 5
 
 
 def population(
-    networks: NetworkLike | Sequence[NetworkLike] | Mapping[str, NetworkLike],
+    networks: NetworkLike | Sequence[NetworkLike] | Mapping[str, NetworkLike] | None = None,
     *,
+    waves: Sequence[Any] | None = None,
+    separate: bool = False,
     same: str | Sequence[str] = (),
     difference: str | Sequence[str] = (),
     covariates: Mapping[str, Any] | None = None,
@@ -47,7 +50,8 @@ def population(
 ) -> Population:
     r"""Estimate why people choose whom they do, on average and one by one, with intervals.
 
-    Ties form one at a time, in an unknown order. Actor :math:`i` picks :math:`k` in proportion to
+    Ties change one at a time, in an order that only a log shows. Actor :math:`i` picks :math:`k` in
+    proportion to
 
     .. math:: w_k \exp\big(\sum_m \theta_{im} g(c_{mik}) + \beta \cdot x_{ik}\big)
 
@@ -58,7 +62,13 @@ def population(
     Parameters
     ----------
     networks
-        One network, or several in a list or by name.
+        One network or log, or those of several groups in a list or by name. If every tie is
+        returned, the ties are undirected.
+    waves
+        In place of ``networks``, the same actors at two times or more, in order. Each wave may be
+        a list or a mapping of groups.
+    separate
+        The networks are of different people, however alike they look.
     same
         Attributes for which a shared value may make a tie likelier. Blanks never match.
     difference
@@ -73,7 +83,7 @@ def population(
     shared
         Give everyone the same motives.
     previous
-        An earlier wave of each network. The choices are then the ties added and dropped since.
+        An earlier wave of each network, as in ``waves=[previous, networks]``.
     max_ties
         The most ties that an actor could name, or the attribute that says so.
     kinds
@@ -113,10 +123,17 @@ def population(
     """
     if not 0 < level < 1:
         raise InputError(f"level must lie between 0 and 1, such as 0.9, not {level:g}.")
-    net, notes = _joined(networks), list[str]()
-    if net.weighted:
-        net = replace(net, ties=csr_array(net.ties.ceil()))
-        notes.append("The model takes ties as present or absent, so every tie counted as 1.")
+    if (networks is None) == (waves is None) or (waves is not None and previous is not None):
+        raise InputError("Give either networks, with any previous wave, or waves.")
+    if waves is not None and separate:
+        raise InputError(f"Use {option('waves')} or {option('separate', True)}, not both.")
+    read = waves_given(networks, previous, waves, separate)
+    given = [unweighted(wave) for wave in read]
+    net = everyone(given)
+    undirected = all(wave.undirected or not wave.ties.nnz for wave in given) and any(
+        wave.ties.nnz for wave in given
+    )
+    timed = len(given) == 1 and net.log is not None and net.log["time"].nunique() > 1
     asked = terms.split(",") if isinstance(terms, str) else terms
     settings = PopulationSettings(
         same=names(same),
@@ -125,64 +142,24 @@ def population(
         receiver=names(receiver),
         terms=names(term.strip() for term in asked) if asked else None,
         shared=shared,
-        previous=previous is not None,
+        waves=len(given),
+        log=timed and not undirected,
+        undirected=undirected,
         max_ties=max_ties,
         kinds=kinds,
         level=level,
         seed=whole("seed", seed, 0),
     )
-    order = canonical_order(net)
+    order = canonical_order(replace(net, ties=overlaid(given, net.labels)))
     ordered = net.take(order)
     receivers = _receivers(ordered, settings.receiver)
     _check_terms(settings, list(receivers.columns))
     check_caps(net, adjacency_of(net, max_ties), np.flatnonzero(net.answered))
-    data = Data(
-        net,
-        order,
-        ordered,
-        None if previous is None else _joined(_like(previous, networks)),
-        covariates_of(net, order, settings.same, settings.difference, covariates),
-        receivers,
-        *(_categories(ordered, kinds) if kinds else (np.zeros(len(net), np.int64), [""])),
-        settings,
-        tuple(notes),
-    )
+    codes, kind_names = _categories(ordered, kinds) if kinds else (np.zeros(len(net), int), [""])
+    pairs = covariates_of(net, order, settings.same, settings.difference, covariates)
+    model = Specification(settings, pairs, receivers, codes)
+    data = Data(net, given, order, ordered, model, kind_names, notes_on(read, net, settings))
     return (fit_ergm if settings.ergm else fit_choices)(data, progress)
-
-
-def _several(networks: Any) -> bool:
-    """Whether this is a collection of networks, and not the rows of one matrix."""
-    return isinstance(networks, list | tuple) and not (
-        networks and isinstance(networks[0], list | tuple) and np.ndim(networks[0]) == 1
-    )
-
-
-def _joined(networks: Any) -> Network:
-    if _several(networks):
-        networks = {str(number): each for number, each in enumerate(networks, 1)}
-    if not isinstance(networks, dict):
-        return as_network(networks)
-    if not networks:
-        raise InputError("Give at least one network.")
-    each = {str(name): as_network(network) for name, network in networks.items()}
-    return pool(each) if len(each) > 1 else next(iter(each.values()))
-
-
-def _like(previous: Any, networks: Any) -> Any:
-    """Return the earlier waves under the names of the later ones."""
-    sizes = [
-        len(each) if _several(each) or isinstance(each, dict) else 1
-        for each in (previous, networks)
-    ]
-    if sizes[0] != sizes[1]:
-        raise InputError(
-            f"There are {sizes[0]} earlier waves for {sizes[1]} networks. Give one each."
-        )
-    return (
-        dict(zip(networks, previous, strict=True))
-        if isinstance(networks, dict) and _several(previous)
-        else previous
-    )
 
 
 def _check_terms(settings: PopulationSettings, receivers: list[str]) -> None:
@@ -204,6 +181,10 @@ def _check_terms(settings: PopulationSettings, receivers: list[str]) -> None:
             f"{option('kinds')} compares actors' own motives, so it cannot go with "
             f"{option('shared', True)} or with ergm's terms."
         )
+    if settings.ergm and settings.waves > 2:
+        raise InputError("ergm's terms take one wave or two. Use the motives for more.")
+    if settings.undirected and not (settings.ergm or settings.motives):
+        raise InputError("Every tie is returned, so closure is the only motive. Ask for that.")
     if len(settings.same) > _MOST_SAME:
         raise LimitError(f"At most {_MOST_SAME} columns can be given to {option('same')}.")
     ours = [*MOTIVES, *(f"{name}_spread" for name in MOTIVES), *ERGM_TERMS, *OTHER_TERMS]

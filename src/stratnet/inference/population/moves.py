@@ -2,6 +2,9 @@
 
 Moving a tie alters only the counts of the paths through it, and only at the readings between its
 old time and its new one. A proposal is carried out in place, and undone if it is refused.
+
+The passive end of an undirected tie keeps a reading with no choice, at a time drawn from the prior.
+To change the initiator is then to move the tie to that reading (Carlin and Chib 1995).
 """
 
 from typing import Any
@@ -11,8 +14,8 @@ import numpy as np
 from stratnet.core.arrays import Floats, Indices
 from stratnet.core.kernels import inline_subkernel, kernel
 from stratnet.inference.population.choices import TERM_COUNT, Choices
+from stratnet.inference.population.period import END
 from stratnet.inference.population.times import (
-    END,
     Odds,
     Scratch,
     Times,
@@ -20,6 +23,7 @@ from stratnet.inference.population.times import (
     denominator,
     gather_paths,
     path_range,
+    rank_after,
     store_tally,
     tallied,
     tally,
@@ -39,47 +43,112 @@ def move_times(
 
     An event moves if the ratio of likelihoods exceeds its threshold, which is uniform on (0, 1).
     """
-    choosers = choices.choosers
+    choosers, events = choices.choosers, choices.events
     for c in range(len(choosers.actor)):
         first, last = choosers.reading_ptr[c], choosers.reading_ptr[c + 1]
-        batched = last - first < choosers.event_ptr[c + 1] - choosers.event_ptr[c]
+        batched = _batched(choices, c)
         gather_paths(choices, times, scratch, c)
         distant = _weigh_pairs(choices, odds, scratch, c)
         for e in range(choosers.event_ptr[c], choosers.event_ptr[c + 1]):
-            old, new, left = times.time[e], proposed[e], times.reading[e]
-            joined = np.uint32(first + (last - first) * new // END) if batched else left
+            tie, p = events.tie[e], events.pair[e]
+            active, old = times.chosen[tie] == p, times.time[tie]
+            if batched and not active:
+                continue
+            joined = _reading_for(choices, c, e, proposed[e])
+            new = times.at[joined] if batched else proposed[e]
+            ratio, touched, altered = 1.0, 0, 0
+            if active:
+                ratio, touched, altered = _lift(choices, times, odds, scratch, e, new)
+                _regather(choices, times, scratch, c, tie)
             if batched:
-                new = times.ordered[joined]
-            change = 1 if (new < old) != choosers.drops[c] else -1
-            was = _own_weight(choices, times, odds, scratch, c, e, left)
-            touched = _seat(times, odds, scratch, left, -1, was, 0)
-            touched = _move_deadline(choices, times, odds, scratch, c, e, new, touched)
-            _set_time(choices, times, scratch, c, e, new)
-            ratio, touched, altered = _move_paths(
-                choices, times, odds, scratch, e, old, change, touched
-            )
-            if batched:
-                own = _own_weight(choices, times, odds, scratch, c, e, joined)
+                own = _own_weight(choices, times, odds, p, joined)
             else:
                 tally(choices, scratch, c, new)
-                own, near = _choice_at(choices, times, odds, scratch, c, e)
+                own, near = _choice_at(choices, times, odds, scratch, c, p, new)
                 odds.total[joined] = distant + near
-            touched = _seat(times, odds, scratch, joined, 1, own, touched)
-            if not ratio * own / was * _ratio(times, odds, scratch, touched) > thresholds[e]:
-                _undo(times, odds, scratch, touched, altered, change)
-                _set_time(choices, times, scratch, c, e, old)
-            elif batched:
-                times.reading[e] = joined
-            else:
+            if active:
+                touched = _seat(times, odds, scratch, joined, 1, own, touched)
+                if not ratio * own * _ratio(times, odds, scratch, touched) > thresholds[e]:
+                    _undo(choices, times, odds, scratch, tie, old, touched, altered)
+                    _regather(choices, times, scratch, c, tie)
+                    continue
+                times.reading[tie] = joined
+            if not batched:
                 store_tally(choices, times, scratch, c, joined)
                 _reorder(first, last, times, joined, new)
+
+
+@kernel
+def move_initiators(
+    choices: Choices,
+    times: Times,
+    odds: Odds,
+    scratch: Scratch,
+    eagerness: Floats,
+    proposed: Indices,
+    thresholds: Floats,
+) -> None:
+    """Offer each undirected tie to its other end, whose chance of acting is its ``eagerness``."""
+    events, chooser = choices.events, choices.pairs.chooser
+    for first in range(len(events.pair)):
+        tie, twin = events.tie[first], np.int64(events.twin[first])
+        if twin < first:
+            continue
+        e = int(twin if times.chosen[tie] == events.pair[first] else first)
+        p, old = events.pair[e], times.time[tie]
+        c = int(np.int64(chooser[p]))
+        joined = _reading_for(choices, c, e, proposed[tie])
+        ratio, touched, altered = _lift(choices, times, odds, scratch, e, times.at[joined])
+        own = _own_weight(choices, times, odds, p, joined)
+        touched = _seat(times, odds, scratch, joined, 1, own, touched)
+        ratio *= own * eagerness[c] / eagerness[chooser[times.chosen[tie]]]
+        if ratio * _ratio(times, odds, scratch, touched) > thresholds[tie]:
+            times.chosen[tie], times.reading[tie] = p, joined
+        else:
+            _undo(choices, times, odds, scratch, tie, old, touched, altered)
+
+
+@inline_subkernel
+def _batched(choices: Choices, c: int) -> bool:
+    readings, events = choices.choosers.reading_ptr, choices.choosers.event_ptr
+    return bool(readings[c + 1] - readings[c] < events[c + 1] - events[c])
+
+
+@inline_subkernel
+def _reading_for(choices: Choices, c: int, e: int, time: int) -> Any:
+    """Return an event's own reading, or its chooser's batch for a time."""
+    first, last = choices.choosers.reading_ptr[c], choices.choosers.reading_ptr[c + 1]
+    if _batched(choices, c):
+        return np.uint32(first + (last - first) * time // END)
+    return choices.events.reading[e]
+
+
+@inline_subkernel
+def _lift(
+    choices: Choices, times: Times, odds: Odds, scratch: Scratch, e: int, new: int
+) -> tuple[float, int, int]:
+    """Take an event's tie from its reading, and give it a new time.
+
+    Return the ratio of the chosen pairs' weights so far, and how much has been altered.
+    """
+    events = choices.events
+    tie, twin = events.tie[e], events.twin[e]
+    old, left = times.time[tie], times.reading[tie]
+    was = _own_weight(choices, times, odds, times.chosen[tie], left)
+    touched = _seat(times, odds, scratch, left, -1, was, 0)
+    for end in range(1 if twin == e else 2):
+        p = events.pair[twin] if end else events.pair[e]
+        touched = _move_deadline(choices, times, odds, scratch, p, old, new, touched)
+    _set_time(choices, times, tie, new)
+    ratio, touched, altered = _move_paths(choices, times, odds, scratch, tie, old, touched)
+    return ratio / was, touched, altered
 
 
 @inline_subkernel
 def _weigh_pairs(choices: Choices, odds: Odds, scratch: Scratch, c: int) -> float:
     """Note the weights of a chooser's pairs, and return the total of all its other targets."""
     pairs, weights, start = choices.pairs, odds.weights, choices.choosers.pair_ptr[c]
-    distant = odds.profile_totals[choices.choosers.profile[c]]
+    distant = odds.view_totals[choices.sums.of_reading[choices.choosers.reading_ptr[c]]]
     for p in range(start, choices.choosers.pair_ptr[c + 1]):
         target = weights[pairs.target[p]] * odds.multiple[p]
         scratch.base[p - start] = target * weights[pairs.pattern[p]]
@@ -89,19 +158,18 @@ def _weigh_pairs(choices: Choices, odds: Odds, scratch: Scratch, c: int) -> floa
 
 @inline_subkernel
 def _choice_at(
-    choices: Choices, times: Times, odds: Odds, scratch: Scratch, c: int, e: int
+    choices: Choices, times: Times, odds: Odds, scratch: Scratch, c: int, pair: Any, now: int
 ) -> tuple[float, float]:
-    """After :func:`tally`, return the weight of the event's own pair, and of all the pairs."""
+    """After :func:`tally`, return the weight of one pair, and of all that are candidates now."""
     choosers, start = choices.choosers, path_range(choices, c)[0]
-    own, total, now, first = 0.0, 0.0, times.time[e], choosers.pair_ptr[c]
+    own, total, first = 0.0, 0.0, choosers.pair_ptr[c]
     for p in range(first, choosers.pair_ptr[c + 1]):
         weight = scratch.base[np.uint64(p - first)]
         for term in range(TERM_COUNT):
             factors = choosers.factor_ptr[np.uint64(c * TERM_COUNT + term)]
             weight *= odds.weights[np.uint64(factors + tallied(choices, scratch, start, p, term))]
-        deadline = choices.pairs.deadline[np.uint64(p)]
-        total += weight if now <= times.time[deadline] else 0.0
-        if deadline == e:
+        total += weight if now <= times.time[choices.pairs.deadline[np.uint64(p)]] else 0.0
+        if p == pair:
             own = weight
     return own, total
 
@@ -117,15 +185,12 @@ def _factor(choices: Choices, times: Times, odds: Odds, c: int, at: int) -> floa
 
 
 @inline_subkernel
-def _own_weight(
-    choices: Choices, times: Times, odds: Odds, scratch: Scratch, c: int, e: int, reading: Any
-) -> float:
-    """Return the weight of an event's own pair at a reading."""
-    p = choices.chosen[e]
-    at = count_place(choices, c, p) + reading * TERM_COUNT
-    return float(
-        scratch.base[p - choices.choosers.pair_ptr[c]] * _factor(choices, times, odds, c, at)
-    )
+def _own_weight(choices: Choices, times: Times, odds: Odds, p: Any, reading: Any) -> float:
+    """Return the weight of an event's pair at a reading."""
+    pairs = choices.pairs
+    c = pairs.chooser[p]
+    factor = _factor(choices, times, odds, c, count_place(choices, c, p) + reading * TERM_COUNT)
+    return float(odds.weights[pairs.target[p]] * odds.weights[pairs.pattern[p]] * factor)
 
 
 @inline_subkernel
@@ -152,68 +217,63 @@ def _seat(
 
 
 @inline_subkernel
-def _rank_after(times: Times, start: int, end: int, time: int) -> int:
-    """Return the first of these ranks that is later than a time, by bisection without branches."""
-    while end - start > 1:
-        half = (end - start) >> 1
-        step = half if times.ordered[np.uint64(start + half - 1)] <= time else 0
-        start, end = start + step, end - half + step
-    return start + int(times.ordered[np.uint64(start)] <= time)
-
-
-@inline_subkernel
 def _move_deadline(
     choices: Choices,
     times: Times,
     odds: Odds,
     scratch: Scratch,
-    c: int,
-    e: int,
+    p: Any,
+    old: int,
     new: int,
     touched: int,
 ) -> int:
-    """Offer the event's target to the readings that now precede it, or take it from those after."""
-    ptr, old = choices.choosers.reading_ptr, times.time[e]
-    for rank in range(_rank_after(times, ptr[c], ptr[c + 1], min(old, new)), ptr[c + 1]):
+    """Offer a pair to the readings that now precede its change, or take it from those after."""
+    ptr, c = choices.choosers.reading_ptr, choices.pairs.chooser[p]
+    for rank in range(rank_after(times, ptr[c], ptr[c + 1], min(old, new)), ptr[c + 1]):
         if times.ordered[rank] > max(old, new):
             break
         reading = times.order[rank]
         touched = _touch(times, odds, scratch, reading, touched)
-        weight = _own_weight(choices, times, odds, scratch, c, e, reading)
+        weight = _own_weight(choices, times, odds, p, reading)
         odds.total[reading] += weight if new > old else -weight
     return touched
 
 
 @inline_subkernel
-def _set_time(choices: Choices, times: Times, scratch: Scratch, c: int, e: int, time: int) -> None:
-    times.time[e] = time
-    (times.until if choices.choosers.drops[c] else times.since)[e] = time
+def _set_time(choices: Choices, times: Times, tie: Any, time: int) -> None:
+    times.time[tie] = time
+    (times.since if tie < choices.added else times.until)[tie] = time
+
+
+@inline_subkernel
+def _change(choices: Choices, times: Times, tie: Any, old: int) -> int:
+    """Return 1 if a tie now exists between its old time and its new one, and otherwise -1."""
+    return 1 if (times.time[tie] < old) == (tie < choices.added) else -1
+
+
+@inline_subkernel
+def _regather(choices: Choices, times: Times, scratch: Scratch, c: int, tie: Any) -> None:
+    """Note afresh when the chooser's paths through a tie exist."""
     routes, (start, end) = choices.routes, path_range(choices, c)
-    for at in range(np.uint64(routes.through_ptr[e]), np.uint64(routes.through_ptr[e + 1])):
+    for at in range(np.uint64(routes.through_ptr[tie]), np.uint64(routes.through_ptr[tie + 1])):
         q, partner = routes.through[at], routes.partner[at]
         if start <= q < end:
-            scratch.since[q - start] = max(times.since[e], times.since[partner])
-            scratch.until[q - start] = min(times.until[e], times.until[partner])
+            scratch.since[q - start] = max(times.since[tie], times.since[partner])
+            scratch.until[q - start] = min(times.until[tie], times.until[partner])
 
 
 @inline_subkernel
 def _move_paths(
-    choices: Choices,
-    times: Times,
-    odds: Odds,
-    scratch: Scratch,
-    e: int,
-    old: int,
-    change: int,
-    touched: int,
+    choices: Choices, times: Times, odds: Odds, scratch: Scratch, tie: Any, old: int, touched: int
 ) -> tuple[float, int, int]:
-    """Add ``change`` to the counts of the paths through a tie, at the readings that it has passed.
+    """Alter the counts of the paths through a tie, at the readings that it has passed.
 
     Return by how much that multiplies the weights of other events' own pairs.
     """
     routes, pairs, ptr = choices.routes, choices.pairs, choices.choosers.reading_ptr
-    earlier, later, altered, ratio = min(old, times.time[e]), max(old, times.time[e]), 0, 1.0
-    for step in range(np.uint64(routes.through_ptr[e]), np.uint64(routes.through_ptr[e + 1])):
+    earlier, later = min(old, times.time[tie]), max(old, times.time[tie])
+    change, altered, ratio = _change(choices, times, tie, old), 0, 1.0
+    for step in range(np.uint64(routes.through_ptr[tie]), np.uint64(routes.through_ptr[tie + 1])):
         partner = routes.partner[step]
         after, until = max(earlier, times.since[partner]), min(later, times.until[partner])
         if after >= until:
@@ -223,7 +283,7 @@ def _move_paths(
         c = pairs.chooser[p]
         deadline, place = times.time[pairs.deadline[p]], count_place(choices, c, p)
         base = odds.weights[pairs.target[p]] * odds.weights[pairs.pattern[p]] * odds.multiple[p]
-        first = _rank_after(times, ptr[c], ptr[c + 1], after)
+        first = rank_after(times, ptr[c], ptr[c + 1], after)
         for rank in range(np.uint64(first), np.uint64(ptr[c + 1])):
             time, reading = times.ordered[rank], times.order[rank]
             if time > until:
@@ -261,8 +321,17 @@ def _ratio(times: Times, odds: Odds, scratch: Scratch, touched: int) -> float:
 
 @inline_subkernel
 def _undo(
-    times: Times, odds: Odds, scratch: Scratch, touched: int, altered: int, change: int
+    choices: Choices,
+    times: Times,
+    odds: Odds,
+    scratch: Scratch,
+    tie: Any,
+    old: int,
+    touched: int,
+    altered: int,
 ) -> None:
+    change = _change(choices, times, tie, old)
+    _set_time(choices, times, tie, old)
     for at in range(np.uint64(touched)):
         reading = scratch.touched[at]
         odds.taken[reading], odds.total[reading] = scratch.old_taken[at], scratch.old_total[at]
@@ -283,4 +352,4 @@ def _reorder(start: int, end: int, times: Times, reading: Any, time: int) -> Non
     while rank + 1 < end and ordered[rank + 1] < time:
         order[rank], ordered[rank] = order[rank + 1], ordered[rank + 1]
         rank += 1
-    order[rank], ordered[rank] = reading, time
+    order[rank], ordered[rank], times.at[reading] = reading, time, time

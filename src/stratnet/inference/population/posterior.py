@@ -36,7 +36,7 @@ class Model(NamedTuple):
     traits: Floats
     """Actors by the predictors of their effects."""
     standing: Floats
-    """The standardised log of each actor's in-degree at the start."""
+    """The standardised log of each actor's in-degree at the start, period after period."""
     prior_mean: Floats
     prior_precision: Floats
     most_paths: int
@@ -254,9 +254,10 @@ def _weights(
     returns: Floats,
     weights: Floats,
 ) -> None:
-    choosers, size, first = choices.choosers, len(effects), NOTHING + 1
+    choosers, size, first = choices.choosers, len(model.standing), NOTHING + 1
     for k in range(size):
-        weights[first + k] = np.exp(effects[k, POPULARITY] + position[EARLIER] * model.standing[k])
+        popularity = effects[k % len(effects), POPULARITY]
+        weights[first + k] = np.exp(popularity + position[EARLIER] * model.standing[k])
     for k in range(size if choosers.drops[-1] else 0):
         weights[first + size + k] = np.exp(-position[PSI] * model.standing[k])
     for pattern in range(len(choices.patterns)):
@@ -286,9 +287,9 @@ def _score_targets(
     slopes: Parts,
 ) -> None:
     """Carry the gradient in the targets' and the patterns' log weights back to the parameters."""
-    size, first = len(scores), NOTHING + 1
+    size, first = len(model.standing), NOTHING + 1
     for k in range(size):
-        scores[k, POPULARITY] = credits[first + k]
+        scores[k % len(scores), POPULARITY] += credits[first + k]
         gradient[EARLIER] += credits[first + k] * model.standing[k]
         gradient[PSI] -= credits[first + size + k] * model.standing[k]
     for pattern in range(len(choices.patterns)):

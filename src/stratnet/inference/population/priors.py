@@ -1,5 +1,6 @@
 """The model's predictors and priors, and which of its parameters the choices can tell apart."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -59,17 +60,17 @@ class Problem:
 
 
 def problem_of(
-    period: Period,
+    periods: Sequence[Period],
     choices: Choices,
     settings: PopulationSettings,
     kinds: Ints,
     receivers: pd.DataFrame,
 ) -> Problem:
     """Set the priors, and leave out what the choices cannot identify."""
-    traits = _traits(period, kinds, receivers)
+    traits = _traits(periods, kinds, receivers)
     size = common_size(traits.shape[1], choices.patterns.shape[1])
     most = (np.diff(choices.choosers.factor_ptr) - 1).reshape(-1, TERM_COUNT).max(axis=0)
-    standing = _standard(np.log1p(period.start.sum(axis=0)), np.ones(len(traits), bool))
+    standing = np.concatenate([standing_in(period) for period in periods]) * settings.previous
     model = Model(traits, standing, np.zeros(size), np.zeros(size), int(most.max()))
     model.prior_mean[PHI] = _PHI_PRIOR
     at, units = _layout(model), np.ones(size)
@@ -103,6 +104,8 @@ def problem_of(
     others = [KAPPA, at.spreads[POPULARITY], at.regression[ACTIVITY, POPULARITY]]
     others += [EARLIER, PHI, PSI] if settings.previous else []
     places |= zip(OTHER_TERMS, others, strict=False)
+    if settings.undirected:
+        del places["popularity_activity"]
     return Problem(choices, model, free, units, places, informed)
 
 
@@ -110,18 +113,32 @@ def _layout(model: Model) -> Parts:
     return parts_of(np.arange(len(model.prior_mean) + len(model.traits) * EFFECTS), model.traits)
 
 
-def _traits(period: Period, kinds: Ints, receivers: pd.DataFrame) -> Floats:
+def standing_in(period: Period) -> Floats:
+    """Return the standardised log of the in-degrees at the start."""
+    return _standard(np.log1p(period.start.sum(axis=0)), np.ones(len(period.groups), bool))
+
+
+def seen_choosing(periods: Sequence[Period]) -> Bools:
+    """Return whose choices were seen in any of the periods."""
+    return np.asarray(np.any([period.choosing for period in periods], axis=0))
+
+
+def _traits(periods: Sequence[Period], kinds: Ints, receivers: pd.DataFrame) -> Floats:
     """Return columns that, but for the first, average 0, so that the first gives the means."""
-    activity = _standard(np.log1p(period.end.sum(axis=1)), period.choosing)
+    choosing, sent = seen_choosing(periods), np.zeros(len(kinds))
+    for period in periods:
+        if not period.undirected:  # An undirected degree is an outcome.
+            sent = np.where(period.choosing, period.end.sum(axis=1), sent)
+    activity = _standard(np.log1p(sent), choosing)
     member = np.eye(kinds.max() + 1)[kinds]
     attributes = [(x - x.mean()) / _unit(x) for x in receivers.to_numpy(float).T]
-    centred = member - member[period.choosing].mean(axis=0)
+    centred = member - member[choosing].mean(axis=0)
     columns = np.ones(len(kinds)), activity, centred, *attributes
     return np.ascontiguousarray(np.column_stack(columns))
 
 
 def _standard(values: Floats, among: Bools) -> Floats:
-    if not np.ptp(values[among]):
+    if not among.any() or not np.ptp(values[among]):
         return np.zeros(len(values))
     return np.where(among, (values - values[among].mean()) / values[among].std(), 0.0)
 
@@ -151,7 +168,7 @@ def _identified(
     size, places = len(model.prior_mean), np.concatenate([linear, others])
     position = np.pad(model.prior_mean, (0, len(model.traits) * EFFECTS))
     chain = Chain(choices, model, position, np.random.default_rng(0))
-    left, events = np.zeros((len(places), len(places))), len(choices.chosen)
+    left, events = np.zeros((len(places), len(places))), choices.changed
     orders = int(np.clip(1000 // events, 1, 20))  # Of few ties, one order may hide a term.
     for order in range(orders):
         if order:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from math import inf
 from typing import Any, Literal, TypeAlias
 
@@ -19,6 +19,8 @@ from stratnet.core.parallel import Progress
 from stratnet.core.prose import count
 from stratnet.core.results import Result
 from stratnet.core.seeds import generator
+from stratnet.inference.population.backtest import Backtest
+from stratnet.inference.population.forecast import Outlook, chances_of, forecast_table
 from stratnet.inference.population.goodness import Goodness, check_fit
 from stratnet.inference.population.sampling import Sampling
 from stratnet.inference.population.settings import PopulationSettings
@@ -39,6 +41,7 @@ class Simulator:
     answered: Bools
     affordable: int | None = None
     """How many draws take a few seconds, where their number must be kept down."""
+    undirected: bool = False
 
     def check(self, draws: int | None, seed: int, progress: Progress | None = None) -> Goodness:
         """Compare drawn networks with the observed one."""
@@ -57,6 +60,7 @@ class Simulator:
             draws=draws,
             seed=seed,
             progress=progress,
+            undirected=self.undirected,
         )
 
 
@@ -67,6 +71,8 @@ class Population(Result):
     topic = "population"
 
     network: Network
+    """The last wave, followed by any actors who had left."""
+    waves: tuple[Network, ...]
     settings: PopulationSettings
     verdict: Verdict
     notes: tuple[str, ...]
@@ -81,14 +87,85 @@ class Population(Result):
     sampling: Sampling | None
     """How they were sampled. A pseudo-likelihood has no draws."""
     goodness: Goodness | None
-    """Whether networks drawn from the fit look like the observed one."""
+    """Whether networks drawn from the fit look like the observed one, or the last wave."""
     _actors: pd.DataFrame
-    _simulator: Simulator | None
+    outlook: Outlook | None = None
+    """What forecasts and departures start from."""
+    _simulator: Simulator | None = None
+    _backtester: Callable[[Progress | None], Backtest | None] | None = None
+    _kept: dict[str, Any] = field(default_factory=dict)
 
     @property
     def estimated(self) -> bool:
         """Whether there are numbers, converged or not."""
         return self.verdict in ("fitted", "unconverged")
+
+    @property
+    def forecasts(self) -> bool:
+        """Whether there is a forecast, which takes a choice model of waves or a log."""
+        return self.outlook is not None and self.outlook.turnover is not None
+
+    def forecast(self, progress: Progress | None = None) -> pd.DataFrame:
+        """Return the chance of each tie in the next wave.
+
+        The next period is taken to be as long as the last. After a log, it brings as many new ties
+        as the last 30% of the log did, among those already seen.
+
+        Parameters
+        ----------
+        progress
+            Called with a stage, the units done and the units in all.
+
+        Returns
+        -------
+        DataFrame
+            ``source``, ``target``, ``probability``, and whether the tie is ``present`` now. Pairs
+            under 0.001 are left out.
+
+        Raises
+        ------
+        InputError
+            If this is not a choice model of waves or a log.
+
+        Examples
+        --------
+        >>> first = sn.datasets.sampson()
+        >>> second = sn.population(first).simulate()
+        >>> sn.population(waves=[first, second]).forecast().columns.tolist()
+        ['source', 'target', 'probability', 'present']
+        """
+        if self.outlook is None or self.outlook.turnover is None:
+            raise InputError(
+                f"A forecast needs motives that were estimated from {option('waves')} or a log."
+            )
+        if "forecast" not in self._kept:
+            chances = chances_of(self.outlook, self.outlook.turnover, self.settings.seed, progress)
+            self._kept["forecast"] = forecast_table(self.outlook, chances, self.network.labels)
+        return pd.DataFrame(self._kept["forecast"], copy=True)
+
+    def backtest(self, progress: Progress | None = None) -> Backtest | None:
+        """Forecast the last wave, or the last 30% of a log's ties, from what came before.
+
+        The first call fits the earlier part twice: with personal motives, and with shared ones.
+
+        Parameters
+        ----------
+        progress
+            Called with a stage, the units done and the units in all.
+
+        Returns
+        -------
+        Backtest or None
+            The scores beside simple baselines, if there are three waves or a log.
+
+        Examples
+        --------
+        >>> sn.population(sn.datasets.sampson()).backtest() is None
+        True
+        """
+        if self._backtester and "backtest" not in self._kept:
+            self._kept["backtest"] = self._backtester(progress)
+        return self._kept.get("backtest")
 
     def to_frame(self) -> pd.DataFrame:
         """Return each actor's motives and popularity with their intervals, and its position."""

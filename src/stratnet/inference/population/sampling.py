@@ -207,8 +207,8 @@ def _start(problem: Problem, rng: np.random.Generator) -> Chain:
     parts = parts_of(position, model.traits)
     parts.regression[MEAN, :TERM_COUNT] = rng.uniform(-0.5, 1, TERM_COUNT)
     parts.spreads[:] = rng.uniform(0.1, 0.4, EFFECTS)
-    chosen = choices.pairs.target[choices.chosen[: choices.added]]
-    received = np.log1p(np.bincount(chosen - 1, minlength=len(model.traits)))
+    chosen = choices.pairs.target[choices.events.pair[choices.events.tie < choices.added]]
+    received = np.log1p(np.bincount((chosen - 1) % len(model.traits), minlength=len(model.traits)))
     parts.spreads[POPULARITY] += received.std() / 2
     parts.residuals[:, POPULARITY] = 0.8 * (received - received.mean()) / parts.spreads[POPULARITY]
     fixed = np.flatnonzero(~problem.free)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from stratnet.inference.pseudolikelihood.fitting import ERGM_TERMS
+from stratnet.model.motives import paths_of
 from stratnet.model.terms import MOTIVES
 
 
@@ -16,11 +17,19 @@ class PopulationSettings:
     receiver: tuple[str, ...]
     terms: tuple[str, ...] | None
     shared: bool
-    previous: bool
+    waves: int
+    log: bool
+    undirected: bool
+    """The kind of data. One network is one wave, and so is a log."""
     max_ties: int | str | None
     kinds: str | None
     level: float
     seed: int
+
+    @property
+    def previous(self) -> bool:
+        """Whether the choices are the changes since an earlier wave."""
+        return self.waves > 1
 
     @property
     def ergm(self) -> bool:
@@ -29,8 +38,9 @@ class PopulationSettings:
 
     @property
     def motives(self) -> list[str]:
-        """The motives that were asked for."""
-        return [name for name in MOTIVES if name in (self.terms or MOTIVES)]
+        """The motives that were asked for, among those that such ties can show."""
+        shown = dict.fromkeys(MOTIVES[term] for term, _ in paths_of(self.undirected))
+        return [name for name in shown if name in (self.terms or MOTIVES)]
 
     @property
     def covariate_terms(self) -> list[str]:

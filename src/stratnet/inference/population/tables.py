@@ -14,7 +14,7 @@ from stratnet.inference.population.diagnostics import effective_size, r_hat
 from stratnet.inference.population.period import Parameters
 from stratnet.inference.population.posterior import EARLIER, KAPPA, PHI, POPULARITY, PSI
 from stratnet.inference.population.priors import ACTIVITY, FIRST_KIND, MEAN, Problem
-from stratnet.inference.population.sampling import Draws
+from stratnet.inference.population.sampling import Draws, Sampling
 from stratnet.model.terms import MOTIVES
 
 STRONG_EVIDENCE = 10
@@ -38,6 +38,7 @@ class Posterior:
 
     problem: Problem
     draws: Draws
+    sampling: Sampling
     choosing: Bools
     level: float
 
@@ -110,32 +111,38 @@ class Posterior:
                 chose = np.isin(np.arange(len(low)), self.problem.choices.choosers.actor)
                 sides = [chose & (low > 0), chose & (high < 0)]
                 columns[f"{name}_differs"] = np.select(sides, ["above", "below"], "")
-        popularity = self._summary(self._popularity(self.draws.common, self.draws.effects))
+        popularity = self._summary(
+            _popularity(self.draws.common, self.draws.effects, self._standing)
+        )
         columns |= zip(ACTOR_COLUMNS[-3:], popularity, strict=True)
         return pd.DataFrame(columns).reindex(columns=ACTOR_COLUMNS)
 
-    def thinned(self) -> list[Parameters]:
-        """Return evenly spaced draws to simulate from: up to 1,000, or fewer of a large network."""
+    def thinned(self, standing: Floats | None = None) -> list[Parameters]:
+        """Return evenly spaced draws to simulate from: up to 1,000, or fewer of a large network.
+
+        They are for the last period, or for one at whose start the actors have this ``standing``.
+        """
         chains, length, size, _ = self.draws.effects.shape
         kept = min(chains * length, 1000, max(20, 2_000_000 // size))
         spaced = np.linspace(0, chains * length - 1, kept).astype(int)
-        return [self._parameters(*divmod(at, length)) for at in spaced]
+        standing = self._standing if standing is None else standing
+        return [self._parameters(at // length, at % length, standing) for at in spaced]
 
-    def _parameters(self, chain: int, draw: int) -> Parameters:
+    @property
+    def _standing(self) -> Floats:
+        return self.problem.model.standing[-len(self.choosing) :]
+
+    def _parameters(self, chain: int, draw: int, standing: Floats) -> Parameters:
         common = self.draws.common[chain, draw]
         effects = self.draws.effects[chain, draw].astype(float)
         return Parameters(
             motives=effects[:, :POPULARITY].copy(),
-            popularity=self._popularity(common, effects),
+            popularity=_popularity(common, effects, standing),
             coefficients=(common / self.problem.units)[self.problem.layout.coefficients],
             kappa=float(common[KAPPA]),
             phi=float(common[PHI]),
-            retention=common[PSI] * self.problem.model.standing,
+            retention=common[PSI] * standing,
         )
-
-    def _popularity(self, common: Floats, effects: Floats) -> Floats:
-        earlier = common[..., EARLIER, None] * self.problem.model.standing
-        return np.asarray(effects[..., POPULARITY] + earlier)
 
     def _spread(self, r: int) -> Floats:
         """Return the draws of a motive's whole variation, with what the traits explain."""
@@ -177,3 +184,7 @@ class Posterior:
         tail = (1 - self.level) / 2
         low, high = np.quantile(draws, [tail, 1 - tail], axis=(0, 1)).astype(float)
         return low, high
+
+
+def _popularity(common: Floats, effects: Floats, standing: Floats) -> Floats:
+    return np.asarray(effects[..., POPULARITY] + common[..., EARLIER, None] * standing)

@@ -12,9 +12,8 @@ from numpy.typing import NDArray
 from stratnet.core.arrays import Bools, Floats, Indices, Places
 from stratnet.core.kernels import inline_subkernel, kernel
 from stratnet.inference.population.choices import TERM_COUNT, Choices
-
-END = np.iinfo(np.int32).max
-"""Times are whole numbers from 0 up to, but not including, this."""
+from stratnet.inference.population.events import owners
+from stratnet.inference.population.period import END
 
 
 class Times(NamedTuple):
@@ -23,10 +22,12 @@ class Times(NamedTuple):
     time: Indices
     since: Indices
     until: Indices
+    chosen: Places
     reading: Places
-    """Each event's."""
+    """The pair by which each changed tie was chosen, and at which reading."""
+    at: Indices
     load: Indices
-    """How many events each reading has."""
+    """Each reading's time and number of ties. The passive end of an undirected tie has none."""
     order: Places
     """Each chooser's readings, from first to last."""
     ordered: Indices
@@ -38,9 +39,11 @@ class Odds(NamedTuple):
     """What the readings show under one set of parameters."""
 
     weights: Floats
-    profile_totals: Floats
+    view_totals: Floats
     multiple: Floats
     """How many pairs each stands for."""
+    own: Floats
+    """The weight of each changed tie's pair."""
     taken: Floats
     total: Floats
     """The weight of the pairs chosen at each reading, and of all its candidates."""
@@ -64,38 +67,51 @@ class Scratch(NamedTuple):
 
 
 def times_of(choices: Choices, rng: np.random.Generator) -> tuple[Times, Scratch]:
-    """Return events at random times, and room to work on them.
-
-    A chooser's batches are evenly spaced from a random start, so that no two choosers' coincide.
-    """
-    choosers, events = choices.choosers, len(choices.chosen)
-    sizes, counts = np.diff(choosers.reading_ptr), np.diff(choosers.event_ptr)
-    reader, chooser = (np.arange(len(sizes)).repeat(each) for each in (sizes, counts))
-    batched, readings = sizes < counts, len(reader)
-    place = np.arange(readings) - choosers.reading_ptr[reader]
-    spaced = (place + choosers.start[reader]) / sizes[reader]
-    at = (END * np.where(batched[reader], spaced, rng.random(readings))).astype(np.int32)
-    own = np.arange(events) - choosers.event_ptr[chooser]
-    reading = np.where(batched[chooser], rng.integers(sizes[chooser]), own)
-    reading += choosers.reading_ptr[chooser]
+    """Return events at their known times or at random ones, and room to work on them."""
+    choosers, events, added = choices.choosers, choices.events, choices.added
     since, time = (np.full(choices.ties + 2, end, np.int32) for end in (-1, END))
-    until = time.copy()
-    time[:events], time[-1] = at[reading], -1
-    since[: choices.added] = time[: choices.added]
-    until[choices.added : events] = time[choices.added : events]
-    order = np.lexsort((at, reader)).astype(np.uint32)
-    load = np.bincount(reading, minlength=readings).astype(np.int32)
+    until, made = time.copy(), np.zeros(choices.changed, np.int64)
+    if len(choices.stamps):
+        since[: choices.ties], reading = choices.stamps, events.reading
+        at = np.zeros(choosers.reading_ptr[-1], np.int32)
+        at[reading] = choices.stamps[:added]
+    else:
+        at, reading = _random_readings(choices, rng)
+    made[events.tie] = np.arange(len(events.tie))
+    if len(choices.initiators.group):
+        made = np.where(rng.random(len(made)) < 0.5, made, events.twin[made])
+    reading = reading[made].astype(np.uint32)
+    time[: len(made)], time[-1] = at[reading], -1
+    since[:added], until[added : len(made)] = time[:added], time[added : len(made)]
+    order = np.lexsort((at, owners(np.diff(choosers.reading_ptr))[0])).astype(np.uint32)
+    load = np.bincount(reading, minlength=len(at)).astype(np.int32)
     blank = np.zeros(choosers.count_ptr[-1], np.uint16)
-    times = Times(time, since, until, reading.astype(np.uint32), load, order, at[order], blank)
+    times = Times(time, since, until, events.pair[made], reading, at, load, order, at[order], blank)
     scratch = _scratch(choices)
     _count_all(choices, times, scratch)
     return times, scratch
 
 
+def _random_readings(choices: Choices, rng: np.random.Generator) -> tuple[Indices, Any]:
+    """Return each reading's time, and each event's reading.
+
+    A chooser's batches are evenly spaced from a random start, so that no two choosers' coincide.
+    """
+    choosers = choices.choosers
+    sizes, counts = np.diff(choosers.reading_ptr), np.diff(choosers.event_ptr)
+    (reader, place), chooser, batched = owners(sizes), owners(counts)[0], sizes < counts
+    spaced = (place + choosers.start[reader]) / sizes[reader]
+    at = (END * np.where(batched[reader], spaced, rng.random(len(reader)))).astype(np.int32)
+    batch = choosers.reading_ptr[chooser] + rng.integers(sizes[chooser])
+    return at, np.where(batched[chooser], batch, choices.events.reading)
+
+
 def _scratch(choices: Choices) -> Scratch:
     choosers, readings = choices.choosers, choices.choosers.reading_ptr[-1]
     paths = np.diff(choices.pairs.path_ptr[choosers.pair_ptr * TERM_COUNT]).max() + 1
-    altered = np.diff(choices.routes.through_ptr).max() * np.diff(choosers.reading_ptr).max()
+    altered = np.diff(choosers.reading_ptr).max() * np.diff(choices.routes.through_ptr).max(
+        initial=0
+    )
     return Scratch(
         since=np.zeros(paths, np.int32),
         until=np.zeros(paths, np.int32),
@@ -130,6 +146,16 @@ def gone(load: int) -> float:
 def denominator(load: int, taken: float, total: float) -> float:
     """Return the weight of a choice's candidates. Only rounding could put it below ``taken``."""
     return max(total, taken) - gone(load) * taken
+
+
+@inline_subkernel
+def rank_after(times: Times, start: int, end: int, time: int) -> int:
+    """Return the first of these ranks that is later than a time, by bisection without branches."""
+    while end - start > 1:
+        half = (end - start) >> 1
+        step = half if times.ordered[np.uint64(start + half - 1)] <= time else 0
+        start, end = start + step, end - half + step
+    return start + int(times.ordered[np.uint64(start)] <= time)
 
 
 @inline_subkernel

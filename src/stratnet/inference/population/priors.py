@@ -10,7 +10,7 @@ import pandas as pd
 from stratnet.core.arrays import Bools, Floats, Ints
 from stratnet.inference.population.chain import Chain, plain_frame
 from stratnet.inference.population.choices import TERM_COUNT, Choices
-from stratnet.inference.population.period import Period
+from stratnet.inference.population.period import Clock, Period
 from stratnet.inference.population.posterior import (
     EARLIER,
     EFFECTS,
@@ -32,8 +32,9 @@ MEAN, ACTIVITY, FIRST_KIND = range(3)
 OTHER_TERMS = (
     *("returns", "popularity_spread", "popularity_activity"),
     *("popularity_earlier", "dropping", "keeping_popular"),
+    "popularity_arrival",
 )
-"""The terms that every model has, and those that only a period between waves has."""
+"""The terms that every model has, those that only waves have, and the one for logs."""
 _COVARIATE_PRIOR, _SLOPE_PRIOR, _KAPPA_PRIOR, _PHI_PRIOR = 2.0, 0.5, 0.7, 0.7
 """Standard deviations. Every other prior has 1, unless its term declares one."""
 
@@ -67,6 +68,8 @@ def problem_of(
     receivers: pd.DataFrame,
 ) -> Problem:
     """Set the priors, and leave out what the choices cannot identify."""
+    if clock := periods[0].clock:
+        receivers = receivers.assign(popularity_arrival=_lateness(clock))
     traits = _traits(periods, kinds, receivers)
     size = common_size(traits.shape[1], choices.patterns.shape[1])
     most = (np.diff(choices.choosers.factor_ptr) - 1).reshape(-1, TERM_COUNT).max(axis=0)
@@ -116,6 +119,16 @@ def _layout(model: Model) -> Parts:
 def standing_in(period: Period) -> Floats:
     """Return the standardised log of the in-degrees at the start."""
     return _standard(np.log1p(period.start.sum(axis=0)), np.ones(len(period.groups), bool))
+
+
+def _lateness(clock: Clock) -> Floats:
+    """Return the standardised log of each actor's place in the order of arrival.
+
+    Where the rich get richer, this is what fixed popularity depends on (Berger, Borgs, Chayes and
+    Saberi 2014). Without it, the early arrivals' many paths pass for closure.
+    """
+    place = np.searchsorted(np.sort(clock.arrivals), clock.arrivals)
+    return _standard(np.log1p(place), np.ones(len(place), bool))
 
 
 def seen_choosing(periods: Sequence[Period]) -> Bools:

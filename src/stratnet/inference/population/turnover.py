@@ -7,8 +7,8 @@ import numpy as np
 from scipy.special import expit
 
 from stratnet.core.arrays import Floats, Ints
-from stratnet.inference.population.history import History
-from stratnet.inference.population.period import Period
+from stratnet.inference.population.history import EARLIER_SHARE, History
+from stratnet.inference.population.period import Clock, Period, cut
 
 _INTERCEPT_PRIOR, _SLOPE_PRIOR = 5.0, 0.5
 """Standard deviations, for standardised predictors."""
@@ -19,7 +19,7 @@ class Rate(NamedTuple):
     """Each actor's expected count or share, and how much actors vary beyond chance."""
 
     mean: Floats
-    dispersion: Floats
+    dispersion: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,14 +45,11 @@ def turnover_of(history: History, caps: Ints) -> Turnover:
     """Return the turnover of a next period like the last.
 
     Between waves, an actor's numbers depend on its ties at the start: how many it has, how many it
-    has not returned, and the share of its own that are returned. In a log, nothing is dropped, and
-    each actor keeps up its recent pace.
+    has not returned, and the share of its own that are returned.
     """
     last, state = history.periods[-1], history.states[-1]
-    if last.clock and history.split:
-        made = np.diff(last.end.indptr) - np.diff(history.split[0].periods[0].end.indptr)
-        never = Rate(np.full(len(made), 1e-300), np.full(len(made), 0.5))
-        return Turnover(_pace(made, state), never, state, caps)
+    if last.clock:
+        return Turnover(_pace(last, last.clock), _never(len(caps)), state, caps)
     (then_adds, then_drops), (adds, drops) = _predictors(last), _predictors(state)
     able, held = last.addable > 0, np.diff(last.droppable.indptr)
     added, dropped = np.diff(last.added.indptr), np.diff(last.dropped.indptr)
@@ -64,11 +61,23 @@ def turnover_of(history: History, caps: Ints) -> Turnover:
     )
 
 
-def _pace(made: Ints, state: Period) -> Rate:
-    """Return each actor's posterior rate, under a gamma prior with the moments of all."""
-    mean, variance = made[state.choosing].mean(), made[state.choosing].var()
-    shape = mean**2 / max(variance - mean, _LEAST_DISPERSION) + _LEAST_DISPERSION
-    return Rate((shape + made) * mean / (shape + mean), 1 / (shape + made))
+def _pace(log: Period, clock: Clock) -> Rate:
+    """Return each actor's share of as many new ties as the last part of a log had.
+
+    It depends on the actor's ties, and on how many of them are recent, as it did for that part.
+    """
+    earlier = cut(log, clock, EARLIER_SHARE)[0]
+    parts = cut(log, clock, 2 * EARLIER_SHARE - 1)[0], earlier, log
+    first, then, now = (np.diff(part.end.indptr) for part in parts)
+    past, present = (np.log1p(np.column_stack([b, b - a])) for a, b in ((first, then), (then, now)))
+    mean, dispersion = _regress(
+        past[earlier.choosing], (now - then)[earlier.choosing], None, present
+    )
+    return Rate(mean * (now - then).sum() / mean[log.choosing].sum(), dispersion)
+
+
+def _never(size: int) -> Rate:
+    return Rate(np.full(size, 1e-300), 0.5)
 
 
 def _predictors(period: Period) -> tuple[Floats, Floats]:
@@ -86,7 +95,7 @@ def _regress(past: Floats, counts: Ints, trials: Ints | None, present: Floats) -
     within the range that was seen.
     """
     if not len(past):  # Nobody could change anything, so nothing says that anyone will.
-        return Rate(np.full(len(present), 1e-300), np.full(len(present), 0.5))
+        return _never(len(present))
     centre, scale = past.mean(axis=0), np.where(np.ptp(past, axis=0), past.std(axis=0), 1)
     x, ahead = (
         np.column_stack([np.ones(len(rows)), (rows - centre) / scale])
@@ -107,4 +116,4 @@ def _regress(past: Floats, counts: Ints, trials: Ints | None, present: Floats) -
         beyond = ((counts - mean) ** 2 - variance).sum() / max(excess @ variance, 1e-300)
         dispersion = np.clip(beyond, _LEAST_DISPERSION, np.inf if trials is None else 0.999)
     rates = np.exp(ahead @ slopes) if trials is None else expit(ahead @ slopes)
-    return Rate(rates, np.full(len(ahead), dispersion))
+    return Rate(rates, float(dispersion))

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import partial
 from io import BytesIO
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 
 import inputs
 import networkx as nx
@@ -79,6 +79,8 @@ def read():
             )
     networkx = Peer("NetworkX", partial(nx.read_edgelist, create_using=nx.DiGraph), faster=5)
     yield Case(call("read"), SLASHDOT, [networkx])
+    mail = shared("manufacturing mail, 167 actors", "time/manufacturing_mail.csv.gz")
+    yield Case(call("read_waves", window="30d"), mail, check=lambda found: len(found) == 9)
     yield Case(Command("describe FILE"), TEAM.then(edge_file))
     huge = size(10**6, "actors of degree 10").then(inputs.social_ties)
     named = huge.then(lambda ties: ties.apply(inputs.names(10**6).take))
@@ -171,6 +173,9 @@ def population():
     yield converged(work, Input("Coleman, 73 actors", sn.datasets.coleman), seconds=2)
     yield converged(call("population", same="office"), lazega, seconds=10)
     yield converged(work, SCHOOL)
+    for net in (CLUB, SCHOOL):
+        undirected = net.then(inputs.edges).then(sn.Network.from_pandas, undirected=True)
+        yield converged(work, undirected, note="undirected")
     tenth = Peer("a tenth of the actors", work, ring(500), within=LINEAR)
     yield converged(work, ring(5_000), [tenth], seconds=120)
     yield converged(work, EMAIL.then(sn.read), seconds=120)
@@ -182,6 +187,34 @@ def population():
     yield Case(call("compare"), CLUB.then(sn.population).then(lambda fit: [fit, fit]))
     yield Case(Command("population FILE -o out"), CLUB.then(edge_file))
     yield Case(Command("population FILE -o out"), SLASHDOT, seconds=600, gigabytes=4)
+
+
+def fitted_waves(waves, **options):
+    return sn.population(waves=waves, **options)
+
+
+def waves():
+    converged = partial(Case, converges=True)
+    glasgow = inputs.waves("Glasgow, 135 actors", "glasgow")
+    plain = Function(fitted_waves, "population(waves)")
+    by_sex = Function(partial(fitted_waves, same="sex"), "population(waves, same='sex')")
+    for work, given, seconds, rsiena in (
+        (by_sex, glasgow, 6, 239),
+        (plain, inputs.waves("s50, 50 actors", "s50"), 1, 24),
+        (by_sex, inputs.waves("Knecht, 25 actors", "knecht"), 1, 5),
+    ):
+        note = f"waves 1 to 2 (RSiena took {rsiena} s of CPU)"
+        yield converged(work, given.then(itemgetter(0, 1)), note=note, seconds=seconds)
+    for label, name, seconds in (
+        ("manufacturing mail, 167 actors", "manufacturing_mail", 10),
+        ("college messages, 1,899 actors", "college_messages", 60),
+    ):
+        log = shared(label, f"time/{name}.csv.gz").then(sn.read)
+        yield converged(call("population"), log, note="a log", seconds=seconds)
+    fit = glasgow.then(by_sex.function)
+    yield Case(afresh(call("Population.forecast")), fit, note="three waves")
+    backtest = afresh(call("Population.backtest"))
+    yield Case(backtest, fit, note="three waves", check=attrgetter("converged"))
 
 
 def stability():
@@ -235,6 +268,8 @@ def form():
     for net in (TEAM, SCHOOL):
         yield Case(call("what_if", cost=1.2, draws=10), net)
         yield Case(Command("what-if FILE --cost 1.2 --draws 10 -o out"), net.then(edge_file))
+    for net in (CLUB, SCHOOL):
+        yield Case(call("what_if", remove=inputs.names(1)[0]), net.then(sn.population), note="a departure")
 
 
 def tmfg():
@@ -382,7 +417,7 @@ def reproduce():
 AREAS = {
     area.__name__: list(area())
     for area in (
-        *(start, read, convert, generate, infer, population, stability, form),
+        *(start, read, convert, generate, infer, population, waves, stability, form),
         *(tmfg, simulate, matchups, sweep, report, reproduce),
     )
 }

@@ -35,6 +35,7 @@ from .network.description import describe as describe
 from .network.network import Network as Network
 from .network.pooling import pool as pool
 from .network.reading import read as read
+from .network.wave_files import read_waves as read_waves
 from .network.writing import write as write
 from .planar.graph import FilteredGraph as FilteredGraph
 from .planar.graph import tmfg as tmfg
@@ -43,6 +44,7 @@ from .report import plot as plot
 from .report.comparison import Comparison as Comparison
 from .report.comparison import compare as compare
 from .report.html import write_report as write_report
+from .scenarios.departure import Departure as Departure
 from .scenarios.result import WhatIf as WhatIf
 from .scenarios.what_if import what_if as what_if
 

@@ -10,8 +10,10 @@ import stratnet as sn
 from stratnet.cli.options import (
     MaxTies,
     NetworkOptions,
+    Remove,
     RunOptions,
     SeveralNetworkOptions,
+    Waves,
     whole_or_name,
 )
 from stratnet.cli.progress import watching
@@ -19,6 +21,10 @@ from stratnet.cli.run import Run
 from stratnet.core.errors import InputError
 
 _SETS_UNASKED = 5_000
+_TABLES = [
+    f"{name}.csv"
+    for name in ("terms", "actors", "motives", "differences", "goodness", "forecast", "backtest")
+]
 
 
 def infer(
@@ -86,6 +92,10 @@ def population(
         Option(metavar="A,B", help="Some of the motives, or ergm's terms such as edges,mutual."),
     ] = None,
     shared: Annotated[bool, Option("--shared", help="Give every actor the same motives.")] = False,
+    waves: Waves = False,
+    separate: Annotated[
+        bool, Option("--separate", help="The files are different people, whatever their ids.")
+    ] = False,
     previous: Annotated[
         list[str] | None, Option(metavar="FILE", help="An earlier wave, once for each network.")
     ] = None,
@@ -97,18 +107,21 @@ def population(
         str | None, Option(metavar="COLUMN", help="Compare the motives of these kinds of actor.")
     ] = None,
     level: Annotated[float, Option(metavar="X", help="The level of the intervals.")] = 0.9,
+    remove: Remove = None,
 ) -> None:
     """Estimate what makes a tie likelier, and whether people differ in that."""
-    from stratnet.cli.several import Several
+    from stratnet.cli.several import Several, SeveralWaves
     from stratnet.io.output import write_csv
 
     own = _covariate_files(covariate or [])
     inputs = [*sources.paths, *(sources.actors or []), *(previous or [])]
     inputs += [file for files in own.values() for file in files]
-    tables = ["terms.csv", "actors.csv", "motives.csv", "differences.csv", "goodness.csv"]
-    run = Run("population", options, tables, inputs)
+    run = Run("population", options, [*_TABLES, *(["departure.csv"] if remove else [])], inputs)
     if previous_layer and not previous:
         raise InputError("--previous-layer needs --previous. Give the file that holds the layer.")
+    waves = waves or (sources.window is not None and len(sources.layer or ()) != 1)
+    if waves and previous:
+        raise InputError("--previous is for two waves only. Leave it out, and list every wave.")
     cap = whole_or_name(max_ties)
     settings: dict[str, Any] = {
         "same": same or [],
@@ -122,35 +135,43 @@ def population(
     }
     named = *settings["same"], *settings["difference"], *settings["receiver"], cap, kinds
     columns = [column for column in named if isinstance(column, str)]
-    data = Several(run, sources, columns, options.pseudonyms)
+    reader = SeveralWaves if waves else Several
+    data = reader(run, sources, columns, hidden=options.pseudonyms, ask=not (separate or previous))
     covariates = {name: data.covariate(name, files) for name, files in own.items()}
-    earlier = data.previous(previous, previous_layer) if previous else None
+    given, leavers = data.arguments(), data.labels(remove or [])
+    if previous and isinstance(data, Several):
+        given["previous"] = data.previous(previous, previous_layer)
     with watching() as progress:
         result = sn.population(
-            data.networks,
-            covariates=covariates,
-            previous=earlier,
-            **settings,
-            seed=options.seed,
-            progress=progress,
+            **given, covariates=covariates, **settings, seed=options.seed, progress=progress
         )
+        tables = _population_tables(result, progress)
+        shown, summary = result, result.summary()
+        if leavers:
+            shown = sn.what_if(result, remove=leavers, progress=progress)
+            tables["departure.csv"], summary = shown.to_frame(), f"{summary}\n\n{shown.summary()}"
         settings |= {"covariates": list(own), "previous_layer": previous_layer}
+        settings |= {"waves": waves, "separate": separate, "remove": leavers}
         sampling = asdict(result.sampling) if result.sampling else None
         fits = result.goodness.fits if result.goodness else None
         with run.writing(
-            result, settings, verdict=result.verdict, sampling=sampling, fits=fits
+            shown, settings, summary, verdict=result.verdict, sampling=sampling, fits=fits
         ) as out:
-            for name, frame in zip(tables, _population_tables(result), strict=True):
+            for name, frame in tables.items():
                 write_csv(out / name, frame)
 
 
-def _population_tables(result: "sn.Population") -> list[Any]:
+def _population_tables(result: "sn.Population", progress: Any) -> dict[str, Any]:
     """Return the tables to write. An unchecked goodness of fit has its columns and no rows."""
     import pandas as pd
 
     unchecked = pd.DataFrame(columns=["statistic", "observed", "low", "high", "fits"])
     goodness = result.goodness.to_frame() if result.goodness else unchecked
-    return [result.terms, result.to_frame(), result.motives, result.differences, goodness]
+    forecast = result.forecast(progress) if result.forecasts else None
+    backtest = result.backtest(progress)
+    frames = result.terms, result.to_frame(), result.motives, result.differences, goodness
+    tables = zip(_TABLES, [*frames, forecast, backtest and backtest.to_frame()], strict=True)
+    return {name: frame for name, frame in tables if frame is not None}
 
 
 def _covariate_files(given: list[str]) -> dict[str, list[Path]]:

@@ -8,14 +8,20 @@ from typing import Annotated
 from typer import Option
 
 import stratnet as sn
-from stratnet.cli.options import Json, NetworkOptions
+from stratnet.cli.options import Json, NetworkOptions, SeveralNetworkOptions, Waves
+from stratnet.core.errors import InputError
 
 
-def describe(source: NetworkOptions, as_json: Json = False) -> None:
-    """Say what a network holds, and how it was read."""
+def describe(sources: SeveralNetworkOptions, waves: Waves = False, as_json: Json = False) -> None:
+    """Say what a network holds and how it was read, and what changes between waves."""
     from stratnet.network.description import describe_file
 
-    found = describe_file(**asdict(source))
+    if waves:
+        found = sn.describe(waves=sn.read_waves(**asdict(sources)))
+    elif len(sources.paths) == 1:
+        found = describe_file(**asdict(sources.each()[0]))
+    else:
+        raise InputError("If the files are waves, add --waves. Otherwise describe one at a time.")
     print(json.dumps(found.to_dict(), indent=2) if as_json else found.summary())
 
 

@@ -46,6 +46,9 @@ MaxTies = Annotated[
 Remove = Annotated[
     list[str] | None, Option("--remove", metavar="ACTOR", help="An actor who leaves. Repeatable.")
 ]
+Waves = Annotated[
+    bool, Option("--waves", help="The files, or one file's layers, are the same people in order.")
+]
 Rounds = Annotated[int | None, Option("--rounds", metavar="N", help="The most rounds in a run.")]
 
 
@@ -95,12 +98,13 @@ class ReadingOptions:
     day_first: Annotated[
         bool | None, _reading("--day-first/--no-day-first", "Whether 01/02/2024 is in February.")
     ] = None
+    window: Annotated[
+        str | None, _reading("--window", "Cut a log into waves: 6h, 30d, 2w, 3mo.", "SPAN")
+    ] = None
+    min_count: Annotated[
+        int | None, _reading("--min-count", "The contacts in a log that a tie needs.", "N")
+    ] = None
     data: Data = None
-
-    def layout(self) -> dict[str, Any]:
-        """Return the options that say where a file's values are."""
-        names = "format", "columns", "encoding", "header", "day_first", "data"
-        return {name: getattr(self, name) for name in names}
 
 
 @dataclass(frozen=True)
@@ -132,12 +136,13 @@ class SeveralNetworkOptions(ReadingOptions):
         self.need_one_each("--actors", rosters)
         return [NetworkOptions(*two, **rules) for two in zip(self.paths, rosters, strict=True)]
 
-    def need_one_each(self, option: str, given: Sized) -> None:
-        """Refuse an option that was not given once for each network."""
-        if len(given) != len(self.paths):
+    def need_one_each(self, option: str, given: Sized, networks: int | None = None) -> None:
+        """Refuse an option that was not given once for each network, by default each file."""
+        networks = networks or len(self.paths)
+        if len(given) != networks:
             raise InputError(
                 f"{option} was given {count(len(given), 'time')} for "
-                f"{count(len(self.paths), 'network')}. Give it once for each, in the same order."
+                f"{count(networks, 'network')}. Give it once for each, in the same order."
             )
 
 

@@ -46,10 +46,14 @@ class Run:
 
     def note_reading(self, source: NetworkOptions, shown: "sn.Network") -> None:
         """Record a network's roster and how it was read, and say what was found."""
+        self.record_reading(source)
+        self.say(sn.describe(shown).reading())
+
+    def record_reading(self, source: NetworkOptions) -> None:
+        """List a network's roster and how it was read in ``run.json``."""
         if source.actors:
             self.record_file("actors", source.actors)
         self._settings |= {k: v for k, v in asdict(source).items() if k not in _PATHS}
-        self.say(sn.describe(shown).reading())
 
     def adopt(
         self, network: "sn.Network", columns: Iterable[str] = (), role: str | None = "network"

@@ -178,4 +178,5 @@ def with_actors(source: Source, actors: pd.DataFrame) -> Source:
         return replace(source, actors=actors, labelled=True)
     layers = {name: layer.moved(place) for name, layer in source.layers.items()}
     own = source.actors.drop(columns=actors.columns, errors="ignore")
-    return replace(source, actors=actors.join(own), layers=layers, labelled=True)
+    joined = actors.join(own)
+    return replace(source, actors=joined, layers=layers, labelled=True, own_labels=own.index)

@@ -50,18 +50,20 @@ def read_source(
     data: PathLike | None = None,
     known: Columns = None,
     valued: bool = False,
+    timed: bool = False,
 ) -> Source:
     """Return every layer of a file, DataFrame or data set, joined to its actors.
 
     ``columns`` states every role, and ``known`` only some, so that the rest are guessed.
-    ``valued`` says that the ties must have values.
+    ``valued`` says that the ties must have values, and ``timed`` that they must have times.
     """
     if format is not None and format not in FORMATS:
         raise InputError(
             f"There is no format {format!r}. {option('format')} takes {some(FORMATS, 20)}."
         )
     stated, partly = (stated_columns(each, ROLES, _REPEATABLE) for each in (columns, known))
-    reading = _read(path, Hints(format, stated, header, day_first, partly, valued), encoding, data)
+    hints = Hints(format, stated, header, day_first, partly, valued, timed)
+    reading = _read(path, hints, encoding, data)
     listed = None if actors is None else _roster(actors, reading.source, encoding)
     source = _without_empty_slots(reading, listed)
     if listed is not None:
@@ -75,7 +77,7 @@ def read_source(
 
 def _read(path: TableLike, hints: Hints, encoding: str | None, data: PathLike | None) -> Reading:
     if isinstance(path, pd.DataFrame):
-        if hints == Hints(valued=hints.valued) and (square := of_square(path)):
+        if hints == Hints(valued=hints.valued, timed=hints.timed) and (square := of_square(path)):
             return Reading(square)
         if isinstance(path.columns, pd.RangeIndex) and path.index.dtype.kind == "i":
             path = path.reset_index(drop=True)  # With no header, row numbers would pass for ids.

@@ -128,6 +128,8 @@ class Hints:
     """The columns of some roles. The others are guessed."""
     valued: bool = False
     """Whether the ties must have values, so that a lone column of numbers holds them."""
+    timed: bool = False
+    """Whether the file must be a log, so that a column with few times is not asked about."""
 
 
 def roster(labels: Any) -> pd.DataFrame:

@@ -12,12 +12,14 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 from stratnet.core.arrays import Floats, Ints
+from stratnet.core.checks import whole
 from stratnet.core.errors import AmbiguousError, InputError
 from stratnet.core.options import option
 from stratnet.core.prose import count, some
+from stratnet.io.memory import without_actors
 from stratnet.io.source import Layer, Source, check_size
 from stratnet.network import surveys
-from stratnet.network.logs import log_of
+from stratnet.network.logs import frequent, log_of
 from stratnet.network.surveys import Codes, Meanings, Pairs, groups_by, respondents, within
 
 LayerChoice: TypeAlias = str | int | Sequence[str | int] | None
@@ -34,6 +36,7 @@ class Rules(NamedTuple):
     missing: Codes = None
     fixed_absent: Codes = None
     fixed_tie: Codes = None
+    min_count: int | None = None
 
     @property
     def need_values(self) -> bool:
@@ -51,12 +54,17 @@ class _Answers(NamedTuple):
 
 def fields_of(source: Source, rules: Rules) -> dict[str, Any]:
     """Return the fields of a source's network, with notes on all that was chosen or changed."""
-    actors, notes = source.actors, list(source.origin.notes)
-    _check(actors.index, rules.weights, rules.threshold)
-    chosen = [source.layers[name] for name in _choose(source, rules.layer, notes)]
+    notes = list(source.origin.notes)
+    _check(source.actors.index, rules.weights, rules.threshold)
+    actors, chosen = _present(source, _choose(source, rules.layer, notes))
     log = _log(chosen, rules, notes)
+    if log is not None and not source.absent:
+        made = count(sum(len(layer.values) for layer in chosen), "contact")
+        notes.append(f"A log of {made} was read as who ever contacted whom.")
     ties, unknown, barred, forced = _answers(chosen, len(actors), rules, notes)
     named = np.diff(ties.indptr) > 0
+    if rules.min_count is not None:
+        ties, log = _frequent(ties, log, rules.min_count, notes)
     if forced.nnz:
         ties = csr_array(ties.maximum(forced.astype(float)))
     if rules.undirected:
@@ -97,6 +105,30 @@ def fields_of(source: Source, rules: Rules) -> dict[str, Any]:
     }
 
 
+def _present(source: Source, names: list[str]) -> tuple[pd.DataFrame, list[Layer]]:
+    """Return these layers, among the actors who are there in any of them."""
+    part = replace(source, layers={name: source.layers[name] for name in names})
+    if source.absent:
+        part = without_actors(part, np.logical_and.reduce([source.absent[name] for name in names]))
+    return part.actors, list(part.layers.values())
+
+
+def _frequent(
+    ties: csr_array[np.float64], log: pd.DataFrame | None, min_count: int, notes: list[str]
+) -> tuple[csr_array[np.float64], pd.DataFrame]:
+    """Return the ties that have enough contacts, and those contacts."""
+    least = whole(option("min_count").rstrip("="), min_count, 1)
+    if log is None:
+        raise InputError(
+            f"{option('min_count')} counts the contacts in a log, and this has no times. Name a "
+            f"column of times with {option('columns')} or, for values, use {option('threshold')}."
+        )
+    log, n = frequent(log, least), ties.shape[0]
+    pairs = np.unique(log["source"].to_numpy(np.int64) * n + log["target"].to_numpy())
+    notes.append(f"A tie needs {count(least, 'contact')}.")
+    return csr_array(ties.multiply(_sparse(pairs, np.ones(len(pairs)), n))), log
+
+
 def _answers(chosen: list[Layer], n: int, rules: Rules, notes: list[str]) -> _Answers:
     """Drop what is not a tie, and turn values into strengths."""
     codes = surveys.meanings_of(rules.missing, rules.fixed_absent, rules.fixed_tie)
@@ -115,8 +147,6 @@ def _log(chosen: list[Layer], rules: Rules, notes: list[str]) -> pd.DataFrame | 
     """Return the contacts that make ties, if the layers say when each was made."""
     if any(layer.times is None for layer in chosen):
         return None
-    made = count(sum(len(layer.values) for layer in chosen), "contact")
-    notes.append(f"A log of {made} was read as who ever contacted whom.")
     codes = list(
         set().union(*surveys.meanings_of(rules.missing, rules.fixed_absent, rules.fixed_tie))
     )
@@ -159,18 +189,23 @@ def _choose(source: Source, layer: LayerChoice, notes: list[str]) -> list[str]:
         )
         error.ways = tuple({"layer": name} for name in names)
         raise error
-    known = {str(k): name for k, name in enumerate(names, 1)} | {name: name for name in names}
-    chosen = set()
-    for name in map(str, asked or [str(source.default_layer)]):
-        if name not in known:
-            raise InputError(f"There is no layer {name!r}. The layers are {some(names, 20)}.")
-        chosen.add(known[name])
+    chosen = layers_named(source, asked or [str(source.default_layer)])
     used = [name for name in names if name in chosen]
     if len(used) > 1:
         notes.append(f"Layers {some(used, 20)} were merged by their largest value.")
     elif len(names) > 1:
         notes.append(f"Layer {used[0]} was used.")
     return used
+
+
+def layers_named(source: Source, asked: Sequence[str | int]) -> list[str]:
+    """Return the layers with these names or numbers from 1, in that order and each once."""
+    names = list(source.layers)
+    known = {str(k): name for k, name in enumerate(names, 1)} | {name: name for name in names}
+    for name in map(str, asked):
+        if name not in known:
+            raise InputError(f"There is no layer {name!r}. The layers are {some(names, 20)}.")
+    return list(dict.fromkeys(known[str(name)] for name in asked))
 
 
 def _clean(

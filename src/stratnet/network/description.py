@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 import pandas as pd
 
+from stratnet.core.errors import InputError
+from stratnet.core.prose import some
 from stratnet.core.results import Result
 from stratnet.io.output import PathLike
-from stratnet.io.reading import read_source
-from stratnet.network.building import Rules
-from stratnet.network.network import NetworkLike, as_network, build
+from stratnet.network.network import Network, NetworkLike, as_network, build
+from stratnet.network.pooling import joined_notes
+from stratnet.network.reading import opened
+from stratnet.network.wave_files import waves_of
+from stratnet.network.waves import all_seen, changes, wave_names
 
 _LAYERS_COUNTED = 50
 
@@ -41,22 +46,35 @@ class Description(Result):
     """A label by which to check an encoding other than UTF-8."""
     layer_ties: tuple[int, ...] = ()
     """The ties in each of the first layers, where they are described together."""
+    wave_ties: tuple[int, ...] = ()
+    """The ties in each wave, if waves are described. ``ties`` then counts the pairs ever tied."""
+    changes: pd.DataFrame | None = field(default=None, compare=False, repr=False)
+    """For waves, a row for each period: ``actors`` in both waves, ``joined``, ``left``, ties
+    ``kept``, ``gained`` and ``lost``, pairs ``unknown`` in either wave, and ``jaccard``."""
 
     def to_dict(self) -> dict[str, Any]:
-        return asdict(self)
+        if self.changes is None:
+            return asdict(self)
+        table = self.changes.reset_index().astype(object)
+        return asdict(self) | {"changes": table.where(table.notna(), None).to_dict("records")}
 
     def reading(self) -> str:
         """Return what was read and what was dropped, in a line or two."""
         return " ".join(self.findings())
 
 
-def describe(network: NetworkLike) -> Description:
+def describe(
+    network: NetworkLike = None, *, waves: Sequence[NetworkLike] | None = None
+) -> Description:
     """Return a network's size, layers and attributes, and notes on what reading changed.
 
     Parameters
     ----------
     network : Network, graph or square table
         The network to describe.
+    waves : sequence of networks
+        In its place, waves of the same people, earliest first. ``changes`` then holds the table
+        of what changed from each to the next.
 
     Returns
     -------
@@ -65,13 +83,21 @@ def describe(network: NetworkLike) -> Description:
     Raises
     ------
     InputError
-        If a graph or table cannot be made a network.
+        If a graph or table cannot be made a network, or there are fewer than two waves.
 
     Examples
     --------
     >>> sn.describe(sn.datasets.sampson()).reading()
     'Read 18 actors and 88 ties from dataset:sampson.'
+    >>> before, after = [[0, 1, 1], [0, 0, 0], [0, 0, 0]], [[0, 1, 0], [1, 0, 1], [0, 0, 0]]
+    >>> sn.describe(waves=[before, after]).changes["jaccard"].tolist()
+    [0.25]
     """
+    listed = isinstance(network, list | tuple) and any(isinstance(n, Network) for n in network)
+    if listed or (network is None) == (waves is None):
+        raise InputError("Give either one network, or a list of networks as waves=.")
+    if waves is not None:
+        return _of_waves([as_network(wave) for wave in waves])
     net = as_network(network)
     return Description(
         name=net.origin.name,
@@ -91,6 +117,24 @@ def describe(network: NetworkLike) -> Description:
     )
 
 
+def _of_waves(waves: list[Network]) -> Description:
+    if len(waves) < 2:
+        raise InputError(f"At least two waves are needed, and there are {len(waves)}.")
+    names = wave_names(waves)
+    return replace(
+        describe(all_seen(waves)),
+        name=some(dict.fromkeys(wave.origin.name for wave in waves)),
+        unknown=sum(wave.unknown_pairs for wave in waves),
+        weighted=any(wave.weighted for wave in waves),
+        undirected=all(wave.undirected for wave in waves),
+        layers=(),
+        notes=joined_notes(dict(zip(names, waves, strict=True)), "wave"),
+        waves=tuple(names),
+        wave_ties=tuple(int(wave.ties.nnz) for wave in waves),
+        changes=changes(waves),
+    )
+
+
 def _span(times: pd.Series[Any]) -> tuple[str, str] | None:
     if times.empty:
         return None
@@ -103,11 +147,14 @@ def _span(times: pd.Series[Any]) -> tuple[str, str] | None:
 
 def describe_file(path: PathLike, **options: Any) -> Description:
     """Describe a file. Unlike reading it, this needs no choice of layer: it counts each."""
-    rules = Rules(**{name: options.pop(name) for name in Rules._fields if name in options})
-    source = read_source(path, valued=rules.need_values, **options)
+    source, rules = opened(path, **options)
     names = list(source.layers)
+    in_waves = len(source.waves) > 1 and not (rules.layer or source.relations)
+    if in_waves and source.absent:
+        return describe(waves=waves_of(source, rules))
     if rules.layer or source.default_layer or len(names) == 1:
         return describe(build(source, rules))
     whole = describe(build(source, rules._replace(layer=names)))
     each = (build(source, rules._replace(layer=name)).ties.nnz for name in names[:_LAYERS_COUNTED])
-    return replace(whole, layer_ties=tuple(map(int, each)))
+    table = changes(waves_of(source, rules)) if in_waves else None
+    return replace(whole, layer_ties=tuple(map(int, each)), changes=table)

@@ -29,6 +29,12 @@ def log_among(log: pd.DataFrame, rows: Ints, actors: int) -> pd.DataFrame:
     return _in_order(moved[(moved["source"] >= 0) & (moved["target"] >= 0)])
 
 
+def frequent(log: pd.DataFrame, least: int) -> pd.DataFrame:
+    """Return the contacts of the pairs that have at least so many."""
+    contacts = log.groupby(["source", "target"], sort=False)["source"].transform("size")
+    return log[contacts >= least].reset_index(drop=True)
+
+
 def pooled_log(logs: Sequence[pd.DataFrame | None], sizes: Sequence[int]) -> pd.DataFrame | None:
     """Return the log of networks side by side, if each has one and their times are of one kind."""
     starts = np.cumsum([0, *sizes[:-1]])

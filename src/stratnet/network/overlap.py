@@ -2,8 +2,8 @@
 
 Classes numbered by seat or by sex share ties between neighbouring ids, and classes numbered by
 rank share their popular ids. So chance is the most that any of these would give: ties placed by the
-actors' degrees, or the ties of one network moved a few ids along. Moving keeps what comes from the
-numbering, and loses what comes from the people.
+actors' degrees, or one network's ties with either end, or both, moved a few ids along. Moving keeps
+what comes from the numbering, and loses what comes from the people.
 """
 
 from __future__ import annotations
@@ -25,7 +25,8 @@ _EXCESS = 0.2
 """The shared ties must be this part of the way from chance to all the ties."""
 _ROSTER = 0.5
 """The part of the smaller roster that must be in the other."""
-_SHIFTS = range(1, 9)
+_SHIFTS = [*((k, k) for k in range(1, 9)), (1, 0), (2, 0), (0, 1), (0, 2)]
+"""How many ids senders and receivers are moved along."""
 
 
 class Overlap(NamedTuple):
@@ -55,7 +56,7 @@ def telling_overlap(networks: Mapping[str, Network]) -> Overlap | None:
     actors, possible, expected = _by_roster(parts, places, size)
     shared, *moved = _shared_ties(parts, places, size)
     for shift, ties in zip(_SHIFTS, moved, strict=True):
-        remaining = np.maximum(1 - shift / np.maximum(actors, 1), 0.5)
+        remaining = np.maximum(1 - max(shift) / np.maximum(actors, 1), 0.5)
         expected = np.maximum(expected, (ties + ties.T) / 2 / remaining)
     sizes = actors.diagonal()
     tested = np.triu(actors >= _ROSTER * np.minimum.outer(sizes, sizes), 1)
@@ -105,15 +106,15 @@ def _by_roster(parts: Sequence[Network], places: list[Ints], size: int) -> tuple
 
 def _shared_ties(parts: Sequence[Network], places: list[Ints], size: int) -> list[Floats]:
     """Return how many ties each two networks share as they stand, and then after each shift."""
-    width = size + max(_SHIFTS)
+    width = size + max(map(max, _SHIFTS))
     ends = (part.ties.nonzero() for part in parts)
     pairs = np.concatenate([at[i] * width + at[k] for at, (i, k) in zip(places, ends, strict=True)])
     known, column = np.unique(pairs, return_inverse=True)
     row = np.repeat(np.arange(len(parts)), [part.ties.nnz for part in parts])
     holders = csr_array((np.ones(len(row)), (column, row)), (len(known), len(parts)))
     shared = []
-    for shift in (0, *_SHIFTS):
-        moved = known + shift * (width + 1)
+    for senders, receivers in ((0, 0), *_SHIFTS):
+        moved = known + senders * width + receivers
         _, here, there = np.intersect1d(known, moved, assume_unique=True, return_indices=True)
         shared.append((holders[here].T @ holders[there]).toarray())
     return shared

@@ -15,7 +15,6 @@ from stratnet.core.errors import InputError
 from stratnet.core.options import option
 from stratnet.core.prose import some
 from stratnet.io.grids import among
-from stratnet.io.reading import read_source
 from stratnet.io.source import Origin, check_size, roster
 from stratnet.network.logs import pooled_log
 from stratnet.network.network import Network
@@ -92,17 +91,29 @@ def _side_by_side(matrices: list[csr_array[Any]]) -> csr_array[Any]:
 
 
 def _origin(networks: Mapping[str, Network]) -> Origin:
-    """Join the origins, giving each note once with the networks that it is about."""
+    citations = dict.fromkeys(network.origin.citation for network in networks.values())
+    return Origin(
+        name=some(networks),
+        notes=joined_notes(networks),
+        citation=" ".join(filter(None, citations)) or None,
+    )
+
+
+def joined_notes(networks: Mapping[str, Network], noun: str = "") -> tuple[str, ...]:
+    """Give each note once, with the networks that it is about.
+
+    With a ``noun`` for them, such as ``wave``, a note that is about all of them names none.
+    """
     about: dict[str, list[str]] = {}
     for name, network in networks.items():
         for note in network.origin.notes:
             about.setdefault(note, []).append(name)
-    citations = dict.fromkeys(network.origin.citation for network in networks.values())
-    return Origin(
-        name=some(networks),
-        notes=tuple(f"In {some(names)}: {note}" for note, names in about.items()),
-        citation=" ".join(filter(None, citations)) or None,
-    )
+    notes = []
+    for note, names in about.items():
+        kind = noun and f"{noun}{'s' if len(names) > 1 else ''} "
+        everywhere = noun and len(names) == len(networks)
+        notes.append(note if everywhere else f"In {kind}{some(names)}: {note}")
+    return tuple(notes)
 
 
 @dataclass(frozen=True)
@@ -135,11 +146,12 @@ def names_of(paths: list[str]) -> list[str]:
     return stems if len(set(stems)) == len(stems) else paths
 
 
-def dealt_out(networks: list[Network], paths: list[str], **layout: Any) -> list[Network]:
-    """Deal out one roster among networks of different people, such as a school's classes."""
-    found = [read_source(path, **layout).actors[[]] for path in paths]
-    everyone = pd.concat(found).index
-    if everyone.has_duplicates:
+def dealt_out(networks: list[Network], own: list[Any]) -> list[Network]:
+    """Deal out one roster among networks of different people, such as a school's classes.
+
+    ``own`` holds the labels that each file gives, or None for a bare matrix.
+    """
+    if any(labels is None for labels in own) or (everyone := own[0].append(own[1:])).has_duplicates:
         return networks
     if len(nowhere := networks[0].labels.difference(everyone)):
         raise InputError(
@@ -147,8 +159,8 @@ def dealt_out(networks: list[Network], paths: list[str], **layout: Any) -> list[
             f"would belong to none of them. Give one {option('actors')} for each network."
         )
     return [
-        network.take(np.flatnonzero(among(network.labels, own.index)))
-        for network, own in zip(networks, found, strict=True)
+        network.take(np.flatnonzero(among(network.labels, labels)))
+        for network, labels in zip(networks, own, strict=True)
     ]
 
 

@@ -1,11 +1,14 @@
 """Read a network from a file. ``io`` finds the raw layers, and ``building`` makes them ties."""
 
 from pathlib import Path
+from typing import Any
 
 from stratnet.io.output import PathLike
 from stratnet.io.reading import read_listed, read_source
 from stratnet.io.roles import Columns
-from stratnet.io.tables import TableLike
+from stratnet.io.source import Source
+from stratnet.io.tables import TableLike, naming
+from stratnet.io.windows import Span, in_windows
 from stratnet.network.building import LayerChoice, Rules
 from stratnet.network.network import Network, build
 from stratnet.network.surveys import Codes
@@ -29,6 +32,8 @@ def read(
     missing: Codes = None,
     fixed_absent: Codes = None,
     fixed_tie: Codes = None,
+    window: Span | None = None,
+    min_count: int | None = None,
 ) -> Network:
     """Return the network in a file, a DataFrame or a data set.
 
@@ -74,6 +79,11 @@ def read(
         The values that mean that a tie is impossible.
     fixed_tie : number or list of numbers, optional
         The values that mean that a tie is present, and not by choice.
+    window : str, number or timedelta, optional
+        Cut a log into windows, of which ``layer`` chooses: ``"6h"``, ``"30d"``, ``"2w"``,
+        ``"3mo"``, or a number in the units of its times. :func:`stratnet.read_waves` gives all.
+    min_count : int, optional
+        The contacts in a log, or in the window, that a tie needs.
 
     Returns
     -------
@@ -93,19 +103,16 @@ def read(
     >>> sn.read("advice.csv", threshold=4)
     <Network of 3 actors and 2 ties>
     """
-    rules = Rules(layer, weights, threshold, undirected, groups, missing, fixed_absent, fixed_tie)
-    source = read_source(
-        path,
-        actors=actors,
-        format=format,
-        columns=columns,
-        encoding=encoding,
-        header=header,
-        day_first=day_first,
-        data=data,
-        valued=rules.need_values,
-    )
-    return build(source, rules)
+    return build(*opened(**locals()))
+
+
+def opened(path: TableLike, *, window: Span | None = None, **options: Any) -> tuple[Source, Rules]:
+    """Return a file's layers and the rules that make them ties, for the options of ``read``."""
+    rules = Rules(**{name: options.pop(name) for name in Rules._fields if name in options})
+    timed = window is not None or rules.min_count is not None
+    source = read_source(path, valued=rules.need_values, timed=timed, **options)
+    with naming(path):
+        return source if window is None else in_windows(source, window), rules
 
 
 def read_roster(path: Path) -> Network:

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import reduce
 from itertools import pairwise
+from operator import add
 
 import numpy as np
 import pandas as pd
@@ -12,8 +14,10 @@ import pandas as pd
 from stratnet.core.errors import AmbiguousError
 from stratnet.core.options import option
 from stratnet.core.prose import count
+from stratnet.network.cohort import everyone, on_roster
 from stratnet.network.network import Network
 from stratnet.network.overlap import telling_overlap
+from stratnet.network.surveys import disguised
 
 
 def check_separate(networks: Mapping[str, Network]) -> None:
@@ -74,3 +78,31 @@ def _change(before: Network, after: Network) -> tuple[int, ...]:
     silent = np.maximum(old.choices * ~old.answered, new.choices * ~new.answered).sum()
     people = len(both), len(after) - len(both), len(before) - len(both)
     return *people, kept, has.nnz - kept, had.nnz - kept, int(blank.nnz + silent)
+
+
+def all_seen(waves: Sequence[Network]) -> Network:
+    """Return everyone in any wave. A tie's strength is the share of the waves that hold it."""
+    roster = everyone([waves[0], *waves])
+    ties = reduce(add, (on_roster(wave, roster.labels).ties.ceil() for wave in waves))
+    return replace(roster, ties=(ties / len(waves)).sorted_indices())
+
+
+def pseudonymised_waves(
+    waves: Sequence[Network], keep: Sequence[str]
+) -> tuple[list[Network], pd.Series[str]]:
+    """Return the waves with one pseudonym for each person, and the real labels by pseudonym.
+
+    Only the attributes in ``keep`` stay, and a value has the same code in every wave.
+    """
+    key = all_seen(waves).pseudonym_key()
+    real = pd.Index(key)
+    ordered = [wave.take(np.argsort(real.get_indexer(wave.labels))) for wave in waves]
+    stacked = pd.concat([wave.attributes for wave in ordered], ignore_index=True)
+    kept = pd.DataFrame({name: disguised(stacked, name) for name in keep}, stacked.index)
+    hidden = []
+    for wave in ordered:
+        labels = key.index[real.get_indexer(wave.labels)].rename(None)
+        own, kept = kept.iloc[: len(wave)].set_axis(labels), kept.iloc[len(wave) :]
+        origin = replace(wave.origin, name="pseudonymised data", sample=None)
+        hidden.append(replace(wave, labels=labels, attributes=own, origin=origin))
+    return hidden, key

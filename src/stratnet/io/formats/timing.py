@@ -119,5 +119,8 @@ def waves_of(
     for (relation, ties), moment in product(relations.items(), moments):
         name = f"{relation} {clock.name(moment)}" if len(relations) > 1 else clock.name(moment)
         waves[name] = layer(ties[(ties["start"] <= moment) & (moment <= ties["end"])])
-    in_order = tuple(waves) if len(relations) == 1 else ()
-    return Source(actors, waves, Origin(notes=(note,)), waves=in_order)
+    source = Source(actors, waves, Origin(notes=(note,)))
+    if len(relations) == 1:
+        return replace(source, waves=tuple(waves))
+    series = {own: tuple(f"{own} {clock.name(at)}" for at in moments) for own in relations}
+    return replace(source, relations=series)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from contextlib import suppress
+from dataclasses import replace
 from string import digits
 
 import pandas as pd
@@ -111,11 +112,14 @@ def _merged(readings: dict[str, Reading], notes: list[str]) -> Reading:
         raise InputError("The sheets differ in size, and one has no labels. Label its actors.")
     actors = pd.concat([source.actors for source in sources]).groupby(level=0, sort=False).first()
     layers: dict[str, Layer] = {}
-    respondents, waves = {}, []
+    respondents, waves, relations = {}, [], {}
     for sheet, reading in readings.items():
         source = reading.source
         place = actors.index.get_indexer(source.actors.index)
         notes += [f"{sheet}: {note}" for note in source.origin.notes]
+        for relation, series in (source.relations or {"": source.waves}).items():
+            if len(series) > 1:
+                relations[f"{sheet} {relation}".strip()] = tuple(f"{sheet} {k}" for k in series)
         for own, ties in source.layers.items():
             name = sheet if len(source.layers) == 1 else f"{sheet} {own}"
             layers[name] = ties.moved(place)
@@ -127,6 +131,8 @@ def _merged(readings: dict[str, Reading], notes: list[str]) -> Reading:
     labelled, grid = any(s.labelled for s in sources), any(s.grid for s in sources)
     groups = next((s.groups for s in sources if s.groups), None)
     whole = Source(actors, layers, origin, labelled, grid=grid, groups=groups, waves=tuple(waves))
+    if len(relations) > 1:
+        whole = replace(whole, relations=relations)
     vacant = {label for reading in readings.values() for label in reading.vacant}
     for reading in readings.values():
         vacant -= set(reading.source.actors.index.intersection(list(vacant))) - set(reading.vacant)

@@ -34,7 +34,7 @@ def read_edges(cells: pd.DataFrame, hints: Hints) -> Reading:
     if not hints.stated:
         if not (hints.format or stated or names_both_ends(table.names)):
             refuse_nominations(table)
-        roles = guess_roles(table, dict(roles.places), valued=hints.valued)
+        roles = guess_roles(table, dict(roles.places), valued=hints.valued, timed=hints.timed)
     elif not {"source", "target"} <= set(roles.places):
         raise InputError("The stated columns need a source and a target. Name both.")
     elif len(roles.places["target"]) > 1:
@@ -75,14 +75,15 @@ def _reading(table: Table, roles: Roles, day_first: bool | None) -> Reading:
         relations = {name: values[tied] for name, values in relations.items()}
     times = None if roles.one("time") is None else times_of(rows[roles.one("time")], day_first)
     ties = {name: Layer(i, j, values, times=times) for name, values in relations.items()}
-    layers, waves = _split(ties, rows, roles, day_first)
+    layers, series = _split(ties, rows, roles, day_first)
     notes = [*table.notes, roles.sentence()]
     counted = [names_a_count(table.names[k]) for k in roles.places.get("value", ())]
     if times is not None and counted and all(counted):
         layers = {name: _each_contact(layer) for name, layer in layers.items()}
         notes.append("The log repeats each row as often as its count says.")
     origin = Origin(format="edges", notes=tuple(notes))
-    source = Source(actors, layers, origin, waves=waves, groups=group)
+    waves, several = tuple(layers) if series else (), series if len(series) > 1 else {}
+    source = Source(actors, layers, origin, waves=waves, relations=several, groups=group)
     return Reading(source, vacant=tuple(actors.index[vacant]))
 
 
@@ -161,8 +162,8 @@ def _values(table: Table, roles: Roles, lone: Bools) -> dict[str, Floats]:
 
 def _split(
     relations: dict[str, Layer], rows: pd.DataFrame, roles: Roles, day_first: bool | None
-) -> tuple[dict[str, Layer], tuple[str, ...]]:
-    """Return a layer for each relation in each wave, and the names of those that are waves."""
+) -> tuple[dict[str, Layer], dict[str, tuple[str, ...]]]:
+    """Return a layer for each relation in each wave, and each relation's waves if it has any."""
     kind, kinds = _kinds(rows, roles.places.get("layer", ()))
     wave, waves = _kinds(rows, roles.places.get("wave", ()))
     if (number := len(relations) * len(kinds) * len(waves)) > MOST_LAYERS:
@@ -174,14 +175,16 @@ def _split(
     if (k := roles.one("direction")) is not None:
         mutual = rows[k].str.lower().isin(["undirected", "mutual"]).to_numpy()
     order = _in_order(waves, wave, day_first)
-    layers = {}
+    layers, series = {}, dict[str, tuple[str, ...]]()
     for (relation, ties), (k, own), w in product(relations.items(), enumerate(kinds), order):
         at = slice(None) if len(kinds) == len(waves) == 1 else (kind == k) & (wave == w)
-        name = " ".join(filter(None, [relation, own, waves[w]])) or "1"
+        stem = " ".join(filter(None, [relation, own]))
+        name = " ".join(filter(None, [stem, waves[w]])) or "1"
+        series[stem] = (*series.get(stem, ()), name)
         layers[name] = _directed(ties.take(at), mutual[at])
     if len(layers) < number:
         raise InputError(f"Two layers get the same name among {some(layers)}. Rename one.")
-    return layers, tuple(layers) if len(waves) > 1 else ()
+    return layers, series if len(waves) > 1 else {}
 
 
 def _kinds(rows: pd.DataFrame, places: tuple[int, ...]) -> tuple[Ints, list[str]]:

@@ -36,14 +36,17 @@ _MEANINGS = {
 }
 
 
-def guess_roles(table: Table, given: Places, *, valued: bool) -> Roles:
+def guess_roles(table: Table, given: Places, *, valued: bool, timed: bool) -> Roles:
     """Return the columns' roles, of which some may be ``given``, or refuse with each reading."""
     guess = _Guess(table, given)
     guess.find_ends()
     guess.follow_headers()
     guess.find_time()
     guess.find_values(needed=valued)
-    if doubts := guess.doubts(about_values=not given):
+    doubts = guess.doubts(about_values=not given)
+    if timed:
+        doubts = {k: roles for k, roles in doubts.items() if (k,) != guess.places.get("time")}
+    if doubts:
         raise guess.question(doubts)
     return guess.roles()
 

@@ -165,7 +165,11 @@ def reading_of(
         first_row = everyone.index.to_numpy()[np.unique(codes, return_index=True)[1]]
         group = ":".join(sheet.header[k] or "group" for k in places)
         actors[group] = _key(sheet, roles, "group").take(first_row).array
-    source = Source(actors, layers, Origin(notes=tuple(notes)), waves=order, groups=group)
+    relations = {}
+    if roles.places.get("wave") and not roles.places.get("layer") and not (in_rows or waves):
+        relations = {name: tuple(f"{name} {part}" for part in parts) for name in questions}
+    origin = Origin(notes=tuple(notes))
+    source = Source(actors, layers, origin, waves=order, relations=relations, groups=group)
     return Reading(source, respondents)
 
 

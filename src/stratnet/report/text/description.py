@@ -7,20 +7,30 @@ from typing import TYPE_CHECKING
 from stratnet.core.prose import count, some
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from stratnet.network.description import Description
+
+_MOST_SHOWN = 20
 
 
 def findings(found: Description) -> list[str]:
     """Return what was read, and what was dropped."""
     ties = count(found.ties, "weighted tie" if found.weighted else "tie")
     said = [f"Read {count(found.actors, 'actor')} and {ties} from {found.name}.", *found.notes]
+    if found.wave_ties:
+        sizes = some([f"{ties:,}" for ties in found.wave_ties], _MOST_SHOWN)
+        waves = f"{len(found.waves)} waves of {count(found.actors, 'actor')}"
+        said = [f"Read {waves} from {found.name}, with {sizes} ties.", *found.notes[:_MOST_SHOWN]]
+        if more := len(found.notes[_MOST_SHOWN:]):
+            said.append(f"The description's JSON has {count(more, 'more note')}.")
     if found.sample:
         said.append(f"One label reads {found.sample!r}.")
     if found.contacts is not None:
         span = f", from {found.span[0]} to {found.span[1]}" if found.span else ""
         said.append(f"The log keeps {count(found.contacts, 'contact')}{span}.")
     if found.undirected:
-        said.append("Every tie is mutual, so the data cannot tell who chose whom, or why.")
+        said.append("Every tie is mutual, so the data cannot tell who chose whom.")
     return said
 
 
@@ -36,4 +46,14 @@ def summary(found: Description) -> str:
         "Attributes": some(found.attributes, 50),
         "Collected by": found.citation,
     }
-    return "\n".join([" ".join(findings(found)), *(f"{k}: {v}" for k, v in facts.items() if v)])
+    lines = [" ".join(findings(found)), *(f"{k}: {v}" for k, v in facts.items() if v)]
+    return "\n".join(lines if found.changes is None else [*lines, "", *_changes(found.changes)])
+
+
+def _changes(table: pd.DataFrame) -> list[str]:
+    shown = table.reset_index().to_string(index=False, float_format="{:.3f}".format, na_rep="-")
+    return [
+        shown,
+        "Ties are counted among the actors of both waves, over the pairs known in both. The "
+        "Jaccard index is kept / (kept + gained + lost).",
+    ]

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import stratnet as sn
+from stratnet.report.text.what_if import checks
 from stratnet.scenarios.draws import least_habit
 
 
@@ -81,8 +82,26 @@ def test_habits_hold_the_unchanged_run_and_the_drift_without_them_is_told(sampso
     assert ((held.habits == 0) == sampson.to_frame()["equilibrium"]).all()
     assert (held.draws["with_more_habit"] <= held.draws["gained"] + held.draws["lost"]).all()
     assert held.to_frame()["lost"].sum() == pytest.approx(held.draws["lost"].mean())
-    assert "The motives alone would add or drop" in held.summary()
-    assert "cannot tell how much would change" in bare.findings()[0]
+    assert "The motives alone would add or drop" in " ".join(checks(held))
+    assert "cannot tell how the others would react" in bare.findings()[2]
+
+
+def test_the_plain_losses_come_first_and_the_game_is_no_prediction(sampson):
+    result = sn.what_if(sampson, remove="Peter", draws=10)
+    fans = set(sampson.network.to_networkx().predecessors("Peter"))
+    assert set(result.losses.query("lost_out == 1").index) == fans
+    assert result.findings()[0].startswith(f"If Peter left, {len(fans)} people would lose")
+    assert "does not predict" in result.findings()[2]
+    assert len(result.findings()) <= 5 and "firm" not in result.summary()
+
+
+def test_thirteen_managers_lose_the_chief_executive_as_an_adviser(shared):
+    advice = sn.read(shared / "data/formats/krackhardt_advice.csv")
+    assert (
+        sn.what_if(advice, remove=7, draws=1)
+        .findings()[0]
+        .startswith("If actor 7 left, 13 people would lose")
+    )
 
 
 def test_the_order_of_rows_does_not_matter(sampson):

@@ -11,6 +11,7 @@ from stratnet.core.results import Result
 from stratnet.formation.dynamics import Formation
 from stratnet.inference.individual.fit import Fit
 from stratnet.network.network import Network
+from stratnet.scenarios.losses import losses
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,12 +29,12 @@ class WhatIfSettings:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class WhatIf(Result):
-    """The ties that a change gains and loses, against the same runs without it."""
+    """The ties that the game gains and loses with a change, against the same runs without it."""
 
     topic = "what_if"
 
     FIRM: ClassVar[float] = 0.9
-    """The share of draws that must agree on a tie for it to be called firm."""
+    """The share of draws that must agree on a tie for its ``firm`` column to be true."""
     MORE_HABIT: ClassVar[float] = 0.1
     """What is added to every habit to see which changes outlast it."""
 
@@ -60,9 +61,15 @@ class WhatIf(Result):
 
         The columns are ``source``, ``target``, ``observed``, the shares of draws in which the tie
         is ``gained`` and ``lost``, and ``robust``: the share in which it changes, also under
-        stronger habits, and not on a knife edge. ``firm`` says that this reaches ``FIRM``.
+        stronger habits, and not on a knife edge. ``firm`` says that this reaches ``FIRM``:
+        the game implies the change, which does not make it likely to happen.
         """
         return self._ties.copy()
+
+    @property
+    def losses(self) -> pd.DataFrame:
+        """Who loses a tie or is cut off before anyone reacts, as in :class:`stratnet.Departure`."""
+        return losses(self.network, self.settings.remove)
 
     @property
     def settled(self) -> pd.Series[bool]:

@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
-from typing import Any, Literal
+from inspect import signature
+from typing import Any, Literal, overload
 
 import numpy as np
 import pandas as pd
@@ -13,15 +14,18 @@ from stratnet.core.checks import whole
 from stratnet.core.errors import InputError
 from stratnet.core.options import option
 from stratnet.core.parallel import Progress
+from stratnet.core.prose import some
 from stratnet.core.seeds import generator
 from stratnet.formation.dynamics import Formation, form
 from stratnet.inference.individual.estimate import infer
 from stratnet.inference.individual.fit import Fit
+from stratnet.inference.population.result import Population
 from stratnet.model.game import variants_of
 from stratnet.model.preferences import Preferences
 from stratnet.model.terms import MOTIVES, PAPER_MOTIVES
 from stratnet.network.network import Network, NetworkLike, as_network
 from stratnet.network.order import canonical_order
+from stratnet.scenarios.departure import Departure, departure
 from stratnet.scenarios.draws import draw_points, least_habit, with_habit
 from stratnet.scenarios.result import WhatIf, WhatIfSettings
 
@@ -36,10 +40,46 @@ rounding but too little to move for, settles those in favour of the observed row
 _POINTS, _ORDERS = 101, 102
 """The random streams."""
 _IN_UNITS_OF_COST = ("quadratic_cost", "change_cost", "same_bonus", "pair_bonus")
+_FOR_A_POPULATION = ("source", "remove", "seed", "progress")
+
+
+@overload
+def what_if(  # type: ignore[overload-overlap]
+    source: Population,
+    *,
+    remove: object | Iterable[object],
+    seed: int = ...,
+    progress: Progress | None = ...,
+) -> Departure: ...
+
+
+@overload
+def what_if(
+    source: Fit | NetworkLike,
+    *,
+    remove: object | Iterable[object] = ...,
+    cost: float = ...,
+    draws: int | None = ...,
+    bound: float = ...,
+    habit: bool = ...,
+    preferences: Preferences | None = ...,
+    dynamics: Literal["auto", "best", "logit", "pairwise"] = ...,
+    noise: float = ...,
+    rounds: int | None = ...,
+    seed: int = ...,
+    progress: Progress | None = ...,
+    max_ties: int | str | None = ...,
+    quadratic_cost: float | None = ...,
+    change_cost: float | None = ...,
+    same: str | None = ...,
+    same_bonus: float | None = ...,
+    pair_bonus: Any = ...,
+    groups: str | None = ...,
+) -> WhatIf: ...
 
 
 def what_if(
-    source: Fit | NetworkLike,
+    source: Population | Fit | NetworkLike,
     *,
     remove: object | Iterable[object] = (),
     cost: float = 1.0,
@@ -59,16 +99,21 @@ def what_if(
     same_bonus: float | None = None,
     pair_bonus: Any = None,
     groups: str | None = None,
-) -> WhatIf:
-    """Find the ties that are gained and lost if actors leave or the cost of a tie changes.
+) -> Departure | WhatIf:
+    """Say what follows if actors leave, or if the cost of a tie changes.
 
-    Each draw takes a point from every actor's solution set and an order of moves, and runs
-    :func:`stratnet.form` from the observed network with the change and without it.
+    For a population fit, find who loses a tie, who is cut off, and whom each would most likely
+    name next. That takes only ``remove`` and ``progress``, and does not depend on ``seed``.
+
+    For anything else, find the same losses and then what the best-response game implies, which is
+    not a prediction. Each draw takes a point from every actor's solution set and an order of
+    moves, and runs :func:`stratnet.form` from the observed network with the change and without it.
 
     Parameters
     ----------
-    source : Fit or network
-        A fit, or a network to fit.
+    source : Population, Fit or network
+        A result of :func:`stratnet.population` or :func:`stratnet.infer`, or a network for the
+        latter to fit.
     remove : label or iterable of labels
         The actors who leave.
     cost : float
@@ -98,14 +143,17 @@ def what_if(
 
     Returns
     -------
-    WhatIf
-        ``to_frame()`` lists the ties that change, and ``draws`` holds each draw's totals.
+    Departure or WhatIf
+        For a population, a ``Departure``, whose ``to_frame()`` lists the actors affected.
+        Otherwise a ``WhatIf``: ``losses`` lists those actors, ``to_frame()`` the ties that the game
+        changes, and ``draws`` each draw's totals.
 
     Raises
     ------
     InputError
         If nothing would change, an actor is unknown, a setting is out of range, or habits are
-        combined with a variant that was not fitted.
+        combined with a variant that was not fitted. For a population, also if it has no estimate
+        or has ergm's terms, or if a setting of the game is given.
 
     References
     ----------
@@ -122,9 +170,15 @@ def what_if(
       source target  lost
     0     Bo     Cy   1.0
     1     Cy     Bo   1.0
+    >>> departure = sn.what_if(sn.population(sn.datasets.sampson()), remove="Peter")
+    >>> departure.to_frame().loc["Louis", ["lost_out", "out_ties", "candidates"]].tolist()
+    [1, 4, 12]
     """
+    if isinstance(source, Population):
+        _refuse_game_settings(locals())
+        return departure(source, _leavers(source.network, remove), progress)
     net = source.network if isinstance(source, Fit) else as_network(source)
-    gone = tuple(net.labels[net.positions(() if remove is None else remove)])
+    gone = _leavers(net, remove)
     if draws is None:
         draws = _MANY_DRAWS if len(net) <= _SMALL else _FEW_DRAWS
     given = variants_of(max_ties, quadratic_cost, change_cost, same, same_bonus, pair_bonus)
@@ -143,6 +197,24 @@ def what_if(
     run = partial(form, dynamics=dynamics, noise=noise, rounds=rounds, progress=inner)
     runs = _draws(net, fit, settings, preferences, run, inner)
     return _gather(net, fit, settings, runs, progress)
+
+
+def _leavers(net: Network, remove: object) -> tuple[str, ...]:
+    return tuple(net.labels[net.positions(() if remove is None else remove)])
+
+
+def _refuse_game_settings(arguments: dict[str, Any]) -> None:
+    given = [
+        option(name)
+        for name, each in signature(what_if).parameters.items()
+        if name not in _FOR_A_POPULATION and not np.array_equal(arguments[name], each.default)
+    ]
+    if given:
+        raise InputError(
+            f"Only the best-response what-if takes {some(given)}; a population's says what follows "
+            f"when actors leave. Give just {option('remove')}, or pass the network in place of "
+            "the population fit."
+        )
 
 
 def _check(settings: WhatIfSettings) -> None:

@@ -8,7 +8,9 @@ from stratnet.report.pages import blocks
 from stratnet.report.pages.blocks import Block, Cell, Findings, Page, Table, picture
 from stratnet.report.plot.changes import MOST_ARROWS, MOST_DRAWN
 from stratnet.report.text.ranges import number
+from stratnet.report.text.stability import checks, personal_motives
 
+_TITLE = "Is the network stable?"
 _VERDICTS = {
     True: Cell("yes", tone="holds"),
     False: Cell("no", tone="fails"),
@@ -28,14 +30,15 @@ def page(verdict: Stability) -> Page:
     net, preferences = verdict.network, f"Preferences: {verdict.preferences}."
     sections: dict[str, list[Block]] = {
         "Summary": [Findings(verdict.findings()), blocks.PERSON_NOTICE],
-        "Verdicts": [_verdicts(verdict)],
+        "Verdicts": [_verdicts(verdict), *checks(verdict)],
         "Network": _network(verdict),
         "Actors": _actors(verdict),
         "Pairs": _pairs(verdict.pairs),
         "What was read": blocks.what_was_read(net),
         "Method": blocks.payoff_method(verdict.variants, _METHOD, preferences),
     }
-    return Page("Is the network stable?", blocks.subtitle(net), sections)
+    title = "Do the motives explain the ties?" if personal_motives(verdict) else _TITLE
+    return Page(title, blocks.subtitle(net), sections)
 
 
 def _verdicts(verdict: Stability) -> Table:
@@ -63,7 +66,8 @@ def _network(verdict: Stability) -> list[Block]:
     if len(verdict.network) > MOST_DRAWN:
         return []
     caption = (
-        "Arrows show what each actor would do if nobody else moved. Where there are more than "
+        "Arrows show the changes that would pay under these preferences if nobody else moved. They "
+        "are no forecast. Where there are more than "
         f"{MOST_ARROWS} changes, only those of the actors who would gain most are drawn."
     )
     return [picture(lambda: plot.stability(verdict), caption)]

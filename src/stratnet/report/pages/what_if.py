@@ -6,19 +6,20 @@ from stratnet.report import plot
 from stratnet.report.pages import blocks
 from stratnet.report.pages.blocks import Block, Cell, Facts, Findings, Page, Table, picture
 from stratnet.report.pages.formation import DYNAMICS, run_sections
+from stratnet.report.pages.losses import losses_table
 from stratnet.report.plot.changes import MOST_ARROWS, MOST_DRAWN
-from stratnet.report.text.what_if import change_text
+from stratnet.report.text.what_if import change_text, checks
 from stratnet.scenarios.result import WhatIf
 
 _TERMS = {
     "Gained, lost": "Present at the end of the run with the change but not of the run without it, "
     "and the reverse.",
-    "Draw": "One set of motives for each actor, from all those that fit equally well, and one "
-    "order of moves. The two runs share both.",
+    "Draw": "One simulation, with a set of motives for each actor, from all those that fit equally "
+    "well, and an order of moves. Its runs with and without the change share both.",
     "Robust": "A change is robust in a draw if it also comes with slightly stronger habits and, "
     "where the cost changes, does not already come with the least move of the cost.",
-    "Firm": "Robust in at least nine draws of ten. It is firm within the model, which may itself "
-    "be wrong.",
+    "Firm": "Robust in at least nine draws of ten. That says what the game implies. It is no "
+    "forecast, and real people may well do otherwise.",
     "Drift": "The ties that a run adds to the observed network or drops from it when nothing has "
     "changed. The larger it is, the less the model explains.",
     "Habit": "What it costs an actor to depart from one observed tie or to add another. It stands "
@@ -34,9 +35,12 @@ def page(result: WhatIf) -> Page:
     """Lay out a comparison: the findings, the ties, then how much the draws differ."""
     net, ties = result.network, result.to_frame()
     lone = len(result.draws) == 1
+    drawn = len(net) <= MOST_DRAWN and (len(ties) or result.settings.remove)
     sections: dict[str, list[Block]] = {
         "Summary": [Findings(result.findings()), blocks.PERSON_NOTICE],
-        "Network": _network(result) if len(ties) and len(net) <= MOST_DRAWN else [],
+        "Who loses a tie": losses_table(result.losses, net.undirected, {}, ".losses in Python"),
+        "Network": _network(result) if drawn else [],
+        "What the game assumes": [*checks(result)],
         "Draws": [] if lone else [picture(lambda: plot.totals(result), _TOTALS)],
         "Ties": _ties(result, ties) if len(ties) else [],
         **(run_sections(result.changed) if lone else {}),
@@ -49,7 +53,7 @@ def page(result: WhatIf) -> Page:
 
 
 def _network(result: WhatIf) -> list[Block]:
-    caption = f"The ties gained and lost, up to {MOST_ARROWS} of them, over the observed network."
+    caption = f"Up to {MOST_ARROWS} ties that the game gains and loses, over the observed network."
     if len(result.draws) > 1:
         caption += " The paler an arrow, the fewer the draws in which it is robust."
     return [picture(lambda: plot.what_if(result), caption)]
@@ -69,7 +73,10 @@ def _ties(result: WhatIf, ties: pd.DataFrame) -> list[Block]:
         for way in ("gained", "lost"):
             columns[f"Draws {way}"] = map(_share, listed[way])
         columns["Draws robust"] = map(_share, listed["robust"], listed["firm"])
-        caption = "The most robust changes. A solid bar that reaches the dashed line is firm."
+        caption = (
+            "The changes that the game implies most steadily. The dashed line marks 90% of draws, "
+            "which is agreement within the game and not a chance that the change will happen."
+        )
         above.append(picture(lambda: plot.agreement(result), caption))
     if (listed["observed"] & (listed["gained"] > 0)).any():
         above.append("An observed tie is gained where only the unchanged run drops it.")

@@ -2,18 +2,27 @@
 
 from __future__ import annotations
 
-from math import isnan
 from typing import TYPE_CHECKING
 
+import pandas as pd
+
 from stratnet.core.prose import count, some
+from stratnet.report.text.losses import actors
 
 if TYPE_CHECKING:
     from stratnet.formation.verdict import Stability
 
 
 def findings(verdict: Stability) -> list[str]:
-    """Return the verdicts and their reasons."""
-    sentences = [say(verdict) for say in (_nash, _pairwise, _first_order, _unknown)]
+    """Return the verdicts and their reasons, in five sentences at most."""
+    return [say(verdict) for say in (_nash, _example, _pairwise, _first_order, _unknown)]
+
+
+def checks(verdict: Stability) -> list[str]:
+    """Return what qualifies the verdicts, for the reader who wants more than the findings."""
+    sentences = []
+    if verdict.pairwise_nash is False and verdict.undetermined:
+        sentences.append(f"Not every joint move could be checked: {_undetermined(verdict)}.")
     if verdict.network.undirected:
         sentences.append(
             "Every tie is mutual. Each is taken as two choices, either of which can be undone."
@@ -21,7 +30,17 @@ def findings(verdict: Stability) -> list[str]:
     return sentences
 
 
+def personal_motives(verdict: Stability) -> bool:
+    """Return whether each actor has motives of its own, as a fit and its actors.csv give them."""
+    return isinstance(verdict.preferences.given.get("reciprocity"), pd.Series)
+
+
 def _nash(verdict: Stability) -> str:
+    if verdict.nash and personal_motives(verdict):
+        return (
+            "These motives explain every actor's ties, so the network is Nash stable under them; "
+            "if they were inferred from it, that shows a good fit and not that the ties will last."
+        )
     if verdict.nash:
         return "Nash stable: no actor gains by changing any of its own ties."
     unsettled = int(verdict.to_frame().content[verdict.network.answered].isna().sum())
@@ -30,48 +49,75 @@ def _nash(verdict: Stability) -> str:
             "Nash stability is not settled: no gain was found, but the search reached its step "
             f"limit for {count(unsettled, 'actor')}."
         )
-    gaining = verdict.gaining()
-    top = gaining.iloc[0]
+    everyone = count(int(verdict.network.answered.sum()), "actor")
+    who = f"{'at least ' if unsettled else ''}{len(verdict.gaining()):,} of {everyone}"
+    if personal_motives(verdict):
+        return (
+            f"These motives do not explain the ties of {who}: with inferred motives, that is all "
+            "that “not Nash stable” means, and it is no forecast that ties will change."
+        )
+    return f"Not Nash stable: under these preferences, {who} would be better off with other ties."
+
+
+def _example(verdict: Stability) -> str:
+    if verdict.nash is not False:
+        return ""
+    top = verdict.gaining().iloc[0]
     changes = [
-        f"{verb} {some(top[key], 3)}"
-        for verb, key in (("dropping", "drop"), ("naming", "add"))
+        f"{verb} {count(len(top[key]), 'tie')} (to {actors(top[key], 3)})"
+        for verb, key in (("dropping", "drop"), ("adding", "add"))
         if top[key]
     ]
+    cost = verdict.preferences.to_frame(verdict.network.labels, verdict.network.answered)["gamma"]
     return (
-        f"Not Nash stable: {'at least ' if unsettled else ''}{len(gaining):,} of "
-        f"{count(len(verdict.network), 'actor')} would change ties. For example, {top.name} gains "
-        f"{top.gain:.3g} by {', and '.join(changes)}."
+        f"The largest gap is for {actors((str(top.name),))}, for whom {' and '.join(changes)} "
+        f"would be worth {top.gain / cost[str(top.name)]:.3g} times the cost of one tie."
+    )
+
+
+def _undetermined(verdict: Stability) -> str:
+    return (
+        f"alpha and delta are undefined for {count(len(verdict.undetermined), 'actor')} "
+        f"({actors(verdict.undetermined, 3)}), whose reciprocity or cycles is 0, and they set what "
+        "a tie received is worth"
     )
 
 
 def _pairwise(verdict: Stability) -> str:
     if verdict.pairwise_nash:
         return "Pairwise-Nash stable: no single tie pays to change, and no pair would agree to."
-    why = (
-        f"alpha and delta are undefined for {count(len(verdict.undetermined), 'actor')} "
-        f"({some(verdict.undetermined, 3)}), whose reciprocity or cycles is 0, and they set what "
-        "a tie received is worth"
-    )
     if verdict.pairwise_nash is None:
+        why = _undetermined(verdict)
         return f"Pairwise-Nash stability cannot be judged: no single change pays, but {why}."
-    move = verdict.pairs.iloc[0]
-    own = f"its tie to {move.partner} from {move.tie:.3g} to {move.new_tie:.3g}"
-    if isnan(move.partner_gain):
-        example = f"{move.actor} alone gains {move.gain:.3g} by moving {own}"
-    else:
-        example = (
-            f"if {move.actor} moves {own} and the tie back goes from {move.tie_back:.3g} to "
-            f"{move.new_tie_back:.3g}, they gain {move.gain:.3g} and {move.partner_gain:.3g}"
+    if not verdict.first_order:
+        lone = count(int(verdict.pairs.partner_gain.isna().sum()), "actor")
+        return (
+            f"Nor is it pairwise-Nash stable: changing just one tie would pay for {lone}, so the "
+            "first-order condition fails too."
         )
-    partly = f" Not every joint move could be checked: {why}." if verdict.undetermined else ""
-    return f"Not pairwise-Nash stable: for example, {example}.{partly}"
+    move = verdict.pairs.iloc[0]
+    changes = [
+        f"{_verb(old, new)} the tie {ends}"
+        for ends, old, new in (
+            (f"{move.actor} → {move.partner}", move.tie, move.new_tie),
+            (f"{move.partner} → {move.actor}", move.tie_back, move.new_tie_back),
+        )
+        if old != new
+    ]
+    if not (move.tie or move.tie_back) and move.new_tie == move.new_tie_back == 1:
+        changes = ["name each other"]
+    pair = actors((move.actor, move.partner))
+    return f"Not pairwise-Nash stable: for example, {pair} would agree to {some(changes)}."
+
+
+def _verb(old: float, new: float) -> str:
+    if new > old:
+        return "strengthen" if old else "add"
+    return "weaken" if new else "drop"
 
 
 def _first_order(verdict: Stability) -> str:
-    if not verdict.first_order:
-        lone = count(int(verdict.pairs.partner_gain.isna().sum()), "actor")
-        return f"The first-order condition fails: one tie pays to change for {lone}."
-    if verdict.nash is False:
+    if verdict.first_order and verdict.nash is False:
         return "The first-order condition holds: only a change of several ties at once pays."
     return ""
 

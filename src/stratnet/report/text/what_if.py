@@ -10,6 +10,7 @@ import pandas as pd
 from stratnet.core.options import option
 from stratnet.core.prose import count, some
 from stratnet.model.terms import PAPER_MOTIVES
+from stratnet.report.text.losses import actors, plain_facts
 
 if TYPE_CHECKING:
     from stratnet.scenarios.result import WhatIf, WhatIfSettings
@@ -18,16 +19,22 @@ _ENOUGH_DRAWS = 10
 
 
 def findings(result: WhatIf) -> list[str]:
-    """Lead with any reason why the data cannot tell, then the totals, the ties and the caveats."""
-    answers = _cannot_tell, _totals, _which
-    caveats = _knife_edge, _runaway, _drift, _more_habit, _sets, _endings, _left_out
-    return [tell(result) for tell in (*answers, *caveats)]
+    """Return the plain losses, what the game implies and any doubt, then what went wrong."""
+    facts = plain_facts(result.losses, result.settings.remove, result.network.undirected)
+    tellers = _cannot_tell, _totals, _which, _runaway, _drift, _endings
+    return [*facts, *(tell(result) for tell in tellers)]
+
+
+def checks(result: WhatIf) -> list[str]:
+    """Return what the game's answer rests on, for the reader who wants more than the findings."""
+    tellers = _knife_edge, _habits, _more_habit, _sets, _converged, _left_out
+    return [sentence for tell in tellers if (sentence := tell(result))]
 
 
 def change_text(settings: WhatIfSettings) -> str:
     """Return the change as a phrase, such as ``without Ann and with ties 20% dearer``."""
     way = "dearer" if settings.cost > 1 else "cheaper"
-    parts = [f"without {some(settings.remove)}"] if settings.remove else []
+    parts = [f"without {actors(settings.remove)}"] if settings.remove else []
     if settings.cost != 1:
         parts.append(f"with ties {100 * abs(settings.cost - 1):.6g}% {way}")
     return " and ".join(parts)
@@ -50,7 +57,7 @@ def _cannot_tell(result: WhatIf) -> str:
     if result.fit and result.network.undirected:
         why = "every tie is returned, so the network does not show who chose whom"
     elif result.settled.mean() < 0.5:
-        return "There is no settled answer: the figures below rest on runs that did not converge."
+        return "The game has no settled answer: the figures below rest on runs that did not settle."
     elif result.fit and _median(draws["drift"]) > result.network.ties.nnz / 4:
         why = "the inferred motives move far from the observed network even when nothing changes"
     elif "knife_edge" in draws and _median(draws["knife_edge"]) > changes / 2:
@@ -59,53 +66,52 @@ def _cannot_tell(result: WhatIf) -> str:
         why = "most of the changes below vanish if people hold on to their ties a little more"
     else:
         return ""
-    return f"These data cannot tell how much would change: {why}."
+    how = "the others would react" if result.settings.remove else "much would change"
+    return f"These data cannot tell how {how}: {why}."
 
 
 def _totals(result: WhatIf) -> str:
     draws, change = result.draws, change_text(result.settings)
-    who = "the others" if result.settings.remove else "the actors"
-    lead = f"{change[0].upper()}{change[1:]}, {who}"
+    lead = f"The best-response game implies, but does not predict, that {change}"
+    who, among = ("the others", " among themselves") if result.settings.remove else ("people", "")
     if result.to_frame().empty:
-        every = f", in any of {len(draws):,} draws" if len(draws) > 1 else ""
-        return f"{lead} end with no tie more or fewer than in the unchanged run{every}."
-    sentence = (
-        f"{lead} gain {count(_median(draws['gained']), 'tie')} and lose "
-        f"{_median(draws['lost']):,}, against the same run without the change."
+        return f"{lead} {who} change no tie{among}."
+    added, dropped = (_median(draws[way]) for way in ("gained", "lost"))
+    adding = count(added, "tie") if added else "no ties"
+    dropping = f"{dropped:,}" if dropped else "none"
+    ranges = [
+        f"{verb} between {span.replace(' to ', ' and ')}"
+        for way, verb in (("gained", "add"), ("lost", "drop"))
+        if " to " in (span := _span(draws[way])) and len(draws) >= _ENOUGH_DRAWS
+    ]
+    spread = (
+        f"; in 90% of {len(draws):,} simulations they {', and '.join(ranges)}" if ranges else ""
     )
-    if len(draws) == 1:
-        return sentence
-    return (
-        f"{sentence} Those are medians of {len(draws):,} draws. Nine draws in ten gain "
-        f"{_span(draws['gained'])} and lose {_span(draws['lost'])}."
-    )
+    return f"{lead} {who} add {adding} and drop {dropping}{among}{spread}."
 
 
 def _which(result: WhatIf) -> str:
-    ties = result.to_frame()
+    ties, runs = result.to_frame(), len(result.draws)
     if ties.empty:
         return ""
-    firm = ties[ties["firm"]]
-    lists = []
-    for way in ("lost", "gained"):
-        if len(these := firm[firm[way] >= result.FIRM]):
-            names = (these["source"] + " to " + these["target"]).tolist()
-            lists.append(f"{way.capitalize()}: {some(names)}.")
-    if len(result.draws) < _ENOUGH_DRAWS:
-        few = "one run" if len(result.draws) == 1 else f"only {len(result.draws)} draws"
-        return " ".join([*lists, f"This rests on {few}; another seed may change other ties."])
-    if firm.empty:
+    steady, parts = ties[ties["firm"]], []
+    for way, verb in (("lost", "drops"), ("gained", "adds")):
+        if len(these := steady[steady[way] >= result.FIRM]):
+            pairs = (these["source"] + " → " + these["target"]).tolist()
+            parts.append(f"{verb} the tie{'s' if len(pairs) > 1 else ''} {some(pairs, 3)}")
+    changes = ", and ".join(parts)
+    if runs < _ENOUGH_DRAWS:
+        few = "one simulation" if runs == 1 else f"only {runs} simulations"
+        lead = f"The game {changes}, but this" if changes else "This"
+        return f"{lead} rests on {few}, and another seed may change other ties."
+    if not changes:
         return (
-            f"The data cannot tell which ties would change: of the {len(ties):,} that some draw "
-            f"changes, none holds in {result.FIRM:.0%} of draws."
+            f"The game does not settle which ties: of the {len(ties):,} that it ever changes, "
+            f"none changes robustly in {result.FIRM:.0%} of simulations."
         )
-    verb = "is" if len(firm) == 1 else "are"
-    lead = (
-        f"{count(len(firm), 'change')} {verb} firm, holding in {result.FIRM:.0%} of draws or more."
-    )
-    if rest := len(ties) - len(firm):
-        lists.append(f"The data leave {count(rest, 'other')} in doubt.")
-    return " ".join([lead, *lists])
+    rest = len(ties) - len(steady)
+    doubt = f"; {count(rest, 'other change is', 'other changes are')} less steady" if rest else ""
+    return f"In at least {result.FIRM:.0%} of {runs:,} simulations the game {changes}{doubt}."
 
 
 def _knife_edge(result: WhatIf) -> str:
@@ -130,20 +136,23 @@ def _runaway(result: WhatIf) -> str:
 
 
 def _drift(result: WhatIf) -> str:
+    if not (drift := result.draws["drift"]).any():
+        return ""
+    where = "observed network" if result.fit else "start"
+    return (
+        f"Even with nothing changed, the game adds or drops {_span(drift)} against the {where}, "
+        f"which has {count(result.network.ties.nnz, 'tie')}; the changes above come on top of that."
+    )
+
+
+def _habits(result: WhatIf) -> str:
     draws, ties = result.draws, count(result.network.ties.nnz, "tie")
-    if draws["drift"].any():
-        where = "observed network" if result.fit else "start"
-        sentence = (
-            f"The unchanged run itself differs by {_span(draws['drift'])} from the {where}, "
-            f"which has {ties}."
-        )
-    else:
-        sentence = "The unchanged run keeps exactly the observed ties."
     if not (held := result.habits[result.habits > 0]).size:
-        return sentence
-    sentence += (
-        f" It relies on a habit for {count(len(held), 'actor')}: the least attachment to the "
-        f"observed ties that keeps them (median {held.median():.2g} of the cost of a tie)."
+        return ""
+    sentence = (
+        f"The motives do not explain the ties of {count(len(held), 'actor')}. Each is given a "
+        "habit: the least attachment to the observed ties that keeps them (median "
+        f"{held.median():.2g} of the cost of a tie)."
     )
     if "drift_without_habit" not in draws:
         without = option("habit", False)
@@ -184,12 +193,19 @@ def _sets(result: WhatIf) -> str:
     return sentence
 
 
+def _converged(result: WhatIf) -> str:
+    if _endings(result):
+        return ""
+    runs = 2 * len(result.draws)
+    return f"All {runs:,} runs converged." if runs > 2 else "Both runs converged."
+
+
 def _endings(result: WhatIf) -> str:
     tally = pd.concat([result.draws["unchanged"], result.draws["changed"]]).value_counts()
     if "sampled" in tally:
         return "With noise, ties never stop changing, so part of any difference is chance."
     if result.settled.all():
-        return f"All {tally.sum():,} runs converged." if tally.sum() > 2 else "Both runs converged."
+        return ""
     limits = f"{option('rounds')} or a search's step limit"
     ends = {"cycle": "ended in a cycle", "unsettled": f"hit {limits}"}
     parts = [f"{tally[end]:,} {text}" for end, text in ends.items() if end in tally]
@@ -202,7 +218,7 @@ def _endings(result: WhatIf) -> str:
 def _left_out(result: WhatIf) -> str:
     net, parts = result.network, []
     if result.settings.remove:
-        parts.append(f"Ties from and to {some(result.settings.remove)} are not counted.")
+        parts.append("The leavers' own ties are not counted among the game's changes.")
     if net.weighted:
         whole = "Weak ties start at full strength" if result.settings.habit else "Strengths vary"
         parts.append(f"{whole}, and only a tie's presence is compared.")

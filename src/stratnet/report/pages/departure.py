@@ -1,0 +1,73 @@
+"""The page for a departure: its own sections, above those of the fit that it rests on."""
+
+from functools import partial
+
+import pandas as pd
+
+from stratnet.report import plot
+from stratnet.report.pages import population
+from stratnet.report.pages.blocks import (
+    MOST_ROWS,
+    PERSON_NOTICE,
+    Block,
+    Cell,
+    Findings,
+    Page,
+    Text,
+    picture,
+)
+from stratnet.report.pages.losses import losses_table
+from stratnet.report.plot.changes import MOST_ARROWS, MOST_DRAWN
+from stratnet.report.text.departure import flat, percent
+from stratnet.report.text.losses import actors
+from stratnet.scenarios.departure import CHANCES, CHOICES, Departure
+
+_RANKS = ("Likeliest new tie", "Second", "Third")
+
+
+def page(result: Departure) -> Page:
+    """Lay out the findings, the losses and the next choices, then the whole fit."""
+    fit = population.page(result.population)
+    rest = dict(fit.sections)
+    sections = {
+        "Summary": [Findings(result.findings()), PERSON_NOTICE],
+        "Who loses a tie": _losses(result),
+        fit.title: [block for block in rest.pop("Summary") if block is not PERSON_NOTICE],
+        **rest,
+    }
+    return Page(f"The network without {actors(result.leavers)}", fit.subtitle, sections)
+
+
+def _losses(result: Departure) -> list[Block]:
+    if (table := result.to_frame()).empty:
+        return []
+    choices = _choices(table.head(MOST_ROWS))
+    blocks = losses_table(table, result.network.undirected, choices, "departure.csv")
+    if choices:
+        method = (
+            "A chance is the fitted model's probability that the person's next new tie goes to "
+            "that candidate, in the network without the leavers and before anyone else reacts, "
+            f"averaged over {result.draws:,} draws from the posterior. Choices are in grey where "
+            "the likeliest has less than about twice an even share."
+        )
+        blocks.append(Text(method, "aside"))
+    if len(result.network) <= MOST_DRAWN:
+        caption = (
+            f"The ties to those who leave, and up to {MOST_ARROWS} people's likeliest new tie. "
+            "The paler that arrow, the smaller its chance."
+        )
+        blocks.insert(0, picture(partial(plot.what_if, result), caption))
+    return blocks
+
+
+def _choices(shown: pd.DataFrame) -> dict[str, list[Cell]]:
+    tones = ["quiet" if unclear else "" for unclear in flat(shown)]
+    return {
+        rank: list(map(_choice, shown[choice], shown[chance], tones))
+        for rank, choice, chance in zip(_RANKS, CHOICES, CHANCES, strict=True)
+        if shown[choice].notna().any()
+    }
+
+
+def _choice(target: str, chance: float, tone: str) -> Cell:
+    return Cell("") if pd.isna(target) else Cell(target, (chance,), percent(chance), tone)

@@ -1,0 +1,42 @@
+"""The table of who loses what, which both kinds of what-if show."""
+
+from collections.abc import Mapping
+
+import pandas as pd
+
+from stratnet.report.pages.blocks import MOST_ROWS, Block, Cell, Table, Text
+from stratnet.report.text.losses import UNDIRECTED_WAYS, WAYS
+
+_SEPARATED = Text(
+    "The main component is the largest piece that remains of those who were connected, by ties in "
+    "either direction. If the largest pieces are equal, all count as separated. Only what the "
+    "departure causes is marked.",
+    "aside",
+)
+
+
+def losses_table(
+    losses: pd.DataFrame, undirected: bool, more: Mapping[str, list[Cell]], everyone: str
+) -> list[Block]:
+    """List the worst hit, with ``more`` columns for them. ``everyone`` says where the rest are."""
+    if losses.empty:
+        return []
+    shown, ways = losses.head(MOST_ROWS), UNDIRECTED_WAYS if undirected else WAYS
+    columns: dict[str, object] = {"Actor": shown.index}
+    ends = {"out": "Ties"} if undirected else {"out": "Ties sent", "in": "Ties received"}
+    for way, title in ends.items():
+        columns[title] = map(_fall, shown[f"{way}_ties"], shown[f"lost_{way}"])
+    marked = shown[list(ways)]
+    if cut_off := marked.any(axis=None):
+        phrases = pd.Index(ways.values())
+        columns["Cut off"] = [Cell("; ".join(phrases[row]), tone="fails") for row in marked.values]
+    lead = "Each person's ties before and after the departure, the worst hit first."
+    if len(shown) < len(losses):
+        lead += f" These are the first {len(shown)} of {len(losses):,}; {everyone} has everyone."
+    return [lead, Table("losses", {**columns, **more}), *([_SEPARATED] if cut_off else [])]
+
+
+def _fall(kept: int, lost: int) -> Cell:
+    if not lost:
+        return Cell(f"{kept:,}", (0, -kept), tone="number quiet")
+    return Cell(f"{kept + lost:,} → {kept:,}", (lost, -kept), tone="number")

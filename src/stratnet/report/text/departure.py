@@ -1,0 +1,61 @@
+"""What a departure shows, in plain sentences."""
+
+from __future__ import annotations
+
+import pandas as pd
+
+from stratnet.core.prose import some
+from stratnet.report.text.losses import actors, plain_facts
+from stratnet.scenarios.departure import CHANCES, Departure
+
+
+def findings(result: Departure) -> list[str]:
+    """Return the losses, then the likeliest new ties and how far to trust them."""
+    table = result.to_frame()
+    facts = plain_facts(table, result.leavers, result.network.undirected)
+    if (choosing := table.dropna(subset="choice_1")).empty:
+        stuck = table["lost_out"].any()
+        return [*facts, "None of them has anyone else to choose in these data." if stuck else ""]
+    return [*facts, _likeliest(choosing), _how_sure(choosing), _caveat(result)]
+
+
+def percent(chance: float) -> str:
+    """Return ``34%`` or ``0.42%``."""
+    return f"{chance:.0%}" if chance >= 0.0095 else f"{100 * chance:.2g}%"
+
+
+def flat(table: pd.DataFrame) -> pd.Series[bool]:
+    """Mark those whose likeliest choice has less than about twice an even share."""
+    return table["chance_1"] < 2 / (table["candidates"].astype(float) + 1)
+
+
+def _likeliest(choosing: pd.DataFrame) -> str:
+    clear = choosing[~flat(choosing)].nlargest(3, "chance_1")
+    if clear.empty:
+        return "The model cannot say to whom they would turn: no candidate stands out for anyone."
+    ties = [
+        f"from {actors((str(actor),))} to {target} ({percent(chance)} chance)"
+        for actor, target, chance in clear[["choice_1", "chance_1"]].itertuples()
+    ]
+    return (
+        f"The likeliest {'replacement is' if len(ties) == 1 else 'replacements are'} {some(ties)}."
+    )
+
+
+def _how_sure(choosing: pd.DataFrame) -> str:
+    if (wide := choosing[choosing["candidates"] > len(CHANCES)]).empty:
+        return ""
+    held = wide[CHANCES].sum(axis=1).mean()
+    blind = (len(CHANCES) / wide["candidates"]).mean()
+    lead = "The choice is narrow" if held >= max(0.5, 1.5 * blind) else "The choice is wide open"
+    whose = "on average, a person's" if len(wide) > 1 else f"for {actors(wide.index)}, the"
+    return (
+        f"{lead}: {whose} three likeliest candidates together have a {percent(held)} chance, "
+        f"against {percent(blind)} for three picked at random."
+    )
+
+
+def _caveat(result: Departure) -> str:
+    if result.population.verdict != "fitted":
+        return "Do not rely on these chances: the fit did not converge."
+    return "These are the chances for a person's next new tie, not that they will make one."

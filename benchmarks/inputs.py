@@ -29,6 +29,13 @@ def shared(label, name):
     return Input(label, find)
 
 
+def waves(label, name):
+    """The waves of a study under ``time``, with its roster."""
+    return shared(label, "time").then(
+        lambda at: sn.read_waves(at / f"{name}.csv", actors=at / f"{name}_actors.csv")
+    )
+
+
 def size(count, unit="actors"):
     return Input(f"{count:,} {unit}", lambda: count)
 

@@ -1,7 +1,8 @@
 """The README and the worked examples run as printed, and the manual keeps up with the product.
 
 A ``text`` block shows what the last command of the block before it prints, or all that a Python
-block prints. One that ends in ``...`` shows only the first lines.
+block prints. One that ends in ``...`` shows only the first lines. In one that follows
+``<!-- sampled -->``, only the words are compared, since its numbers come from Markov chains.
 
 After a change to the output, ``python tests/examples/test_manual.py`` rewrites those blocks and
 retakes the pictures. The prose around them still needs reading.
@@ -25,6 +26,7 @@ ROOT = Path(__file__).resolve().parents[2]
 DOCS = ROOT / "docs"
 PAGES = [ROOT / "README.md", *sorted(DOCS.glob("examples/*.md")), DOCS / "ergm-rsiena.md"]
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+SAMPLED = re.compile(r"^<!-- sampled -->\s+```text\n.*?^```$", re.MULTILINE | re.DOTALL)
 PICTURES = {
     "demo": ("demo", "#network svg"),
     "team-network": ("team", "#network svg"),
@@ -82,6 +84,10 @@ def as_it_runs(page, folder):
         return BLOCK.sub(replace, page.read_text(encoding="utf-8"))
 
 
+def without_sampled_numbers(text):
+    return SAMPLED.sub(lambda block: re.sub(r" *[-\d][\d.,]*", " #", block[0]), text)
+
+
 def text_of(pattern):
     return "\n".join(page.read_text(encoding="utf-8") for page in DOCS.glob(pattern))
 
@@ -90,7 +96,7 @@ def text_of(pattern):
 def test_a_page_shows_what_its_commands_print(page, tmp_path):
     text = page.read_text(encoding="utf-8")
     assert "```text" in text
-    assert as_it_runs(page, tmp_path) == text
+    assert without_sampled_numbers(as_it_runs(page, tmp_path)) == without_sampled_numbers(text)
     for path in re.findall(r"`((?:out|examples)/[\w./-]+)`", text):
         assert path.startswith("out/manual") or (tmp_path / path).exists()
 

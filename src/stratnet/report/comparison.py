@@ -14,6 +14,7 @@ from stratnet.core.prose import some
 from stratnet.inference.population.result import Population
 from stratnet.io.output import PathLike, csv_text, write_text
 from stratnet.report.text.population import approximation, conditions, level, personal_motives
+from stratnet.report.text.population_time import ties
 
 _NUMBERS = ["coefficient", "low", "high"]
 _LATEX = str.maketrans(
@@ -172,9 +173,9 @@ def _facts(fit: Population) -> dict[str, object]:
     model = "MPLE" if settings.ergm else "choice, shared" if settings.shared else "choice"
     verdicts = {"fitted": "yes", "unconverged": "no"}
     return {
-        "Model": f"{model}, two waves" if settings.previous else model,
+        "Model": ", ".join([model, *_data(fit)]),
         "Actors (N)": len(fit.network),
-        "Ties": fit.network.ties.nnz,
+        "Ties": ties(fit),
         "Intervals": level(fit).removesuffix(" interval"),
         "People differ in": _differ(fit),
         "Converged": verdicts.get(fit.verdict, f"no estimate ({fit.verdict})"),
@@ -183,6 +184,16 @@ def _facts(fit: Population) -> dict[str, object]:
         "Likelihood": "approximate" if approximation(fit) else "",
         "Goodness of fit": _goodness(fit),
     }
+
+
+def _data(fit: Population) -> list[str]:
+    settings = fit.settings
+    kinds = {
+        f"{settings.waves} waves": settings.previous,
+        "log": settings.log,
+        "undirected": settings.undirected,
+    }
+    return [kind for kind, applies in kinds.items() if applies]
 
 
 def _differ(fit: Population) -> str:
@@ -207,6 +218,8 @@ def _notes(fits: Mapping[str, Population]) -> tuple[str, ...]:
         notes.append("The MPLE's terms are in log-odds of a tie, given all other ties.")
     if len(models) > 1:
         notes.append("The two scales cannot be compared, so their terms have separate rows.")
+    if len({fit.settings.undirected for fit in fits.values()}) > 1:
+        notes.append("Undirected closure counts common neighbours, and directed closure triads.")
     for name, fit in fits.items():
         if fit.verdict == "unconverged":
             notes.append(f"{name} did not converge, so its numbers are provisional.")

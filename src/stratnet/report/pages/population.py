@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from stratnet.core.prose import count
 from stratnet.network.spanning import sampled_sources
 from stratnet.report import plot
 from stratnet.report.pages.blocks import (
@@ -22,13 +23,13 @@ from stratnet.report.pages.blocks import (
     Text,
     cap_used,
     picture,
-    subtitle,
-    what_was_read,
 )
+from stratnet.report.pages.population_time import backtest, forecast, read, waves
 from stratnet.report.plot.estimates import rounded
 from stratnet.report.plot.graph import default_colour
 from stratnet.report.text import population as text
 from stratnet.report.text.population_method import REFERENCES, choice_method, ergm_method
+from stratnet.report.text.population_time import ties
 from stratnet.report.text.ranges import number, range_text
 
 if TYPE_CHECKING:
@@ -44,7 +45,8 @@ _MEANINGS = {
     "popularity_spread": "How much people differ in being chosen for reasons outside the model: "
     "the scale of log popularity.",
     "popularity_activity": "Above 0, those who name many are also chosen more.",
-    "popularity_earlier": "Above 0, those whom many named in the earlier wave are chosen more.",
+    "popularity_earlier": "Above 0, those whom many named at a period's start are chosen more.",
+    "popularity_arrival": "Below 0, those who appeared early in the log are chosen more.",
     "dropping": "Above 0, what makes a tie likelier to be added also protects it from being "
     "dropped; at 1, as strongly.",
     "keeping_popular": "Above 0, ties to those whom many named are dropped less.",
@@ -54,6 +56,19 @@ _MEANINGS = {
     "ttriple": "A transitive triple: A names B and C, and B names C.",
     "ctriple": "A cyclic triple: A names B, B names C, and C names A.",
 }
+_UNDIRECTED_MEANINGS = {
+    "closure": "The two have a common neighbour. Below 0 it is brokerage, a taste for contacts "
+    "who are not tied to each other.",
+    "returns": _MEANINGS["returns"].replace("triads", "common neighbours"),
+    "popularity_spread": "How much people differ in making ties for reasons outside the model: "
+    "the scale of log popularity.",
+    "popularity_earlier": "Above 0, those with many ties at a period's start are chosen more.",
+    "keeping_popular": "Above 0, ties to those who had many are dropped less.",
+}
+_NEIGHBOURS = (
+    "A common neighbour is someone who is already tied to both. Either end may have proposed a "
+    "tie, and the model weighs both possibilities."
+)
 _TRIADS = (
     "Choosing someone closes a triad if they name, or are named by, a person whom the chooser "
     "already names. It closes a three-cycle if they name a person who names the chooser."
@@ -67,7 +82,7 @@ _DISTRIBUTIONS = {
 
 def page(population: Population) -> Page:
     """Lay out a population fit: the findings, everyone, each actor, then the checks."""
-    net, ergm = population.network, population.settings.ergm
+    ergm = population.settings.ergm
     sections: dict[str, list[Block]] = {"Summary": [Findings(population.findings())]}
     if population.estimated and ergm:
         sections |= {"Coefficients": _ergm(population), "Goodness of fit": _goodness(population)}
@@ -78,15 +93,26 @@ def page(population: Population) -> Page:
             "Kinds of actor": _kinds(population),
             "Whether people differ": _spreads(population),
             "Who differs": _actors(population),
+            "How well it predicts": backtest(population),
+            "Forecast": forecast(population),
             "Network": _network(population),
             "Who spans groups": _spanning(population),
             "Goodness of fit": _goodness(population),
             "Coefficients": _coefficients(population),
         }
-    sections["What was read"] = what_was_read(net)
+    sections |= {"Waves": waves(population), "What was read": read(population)}
     sections["Method"] = _method(population) if population.estimated else []
     title = "Ties by pseudo-likelihood" if ergm else "Motives in the population"
-    return Page(title, subtitle(net), sections)
+    return Page(title, _subtitle(population), sections)
+
+
+def _subtitle(population: Population) -> str:
+    settings, last = population.settings, population.waves[-1]
+    noun = "undirected tie" if settings.undirected else "tie"
+    size = f"{count(len(last), 'actor')} and {count(ties(population), noun)}"
+    if settings.previous:
+        size += f" in the last of {settings.waves} waves"
+    return f"{last.origin.name} · {size}"
 
 
 def _intervals(table: pd.DataFrame, *columns: str) -> list[Cell]:
@@ -127,7 +153,8 @@ def _effects(population: Population) -> list[Block]:
         caption += " Where people differ, the grey bar holds about two in three of them."
     blocks: list[Block] = [lead, Table("effects", columns)]
     if len(population.motives):
-        blocks += [Text(_TRIADS, "aside"), picture(partial(plot.motives, population), caption)]
+        key = _NEIGHBOURS if population.settings.undirected else _TRIADS
+        blocks += [Text(key, "aside"), picture(partial(plot.motives, population), caption)]
     return blocks
 
 
@@ -172,6 +199,8 @@ def _spreads(population: Population) -> list[Block]:
         "log-odds. Its interval never reaches 0, so it is no test. Personal motives are shown only "
         "where people differ."
     )
+    if population.settings.undirected:
+        key += f" {text.UNDIRECTED}"
     return [text.whether_people_differ(population), Table("spreads", columns), Text(key, "aside")]
 
 
@@ -198,7 +227,7 @@ def _actors(population: Population) -> list[Block]:
             Cell(way, tone="holds" if way == "above" else "fails")
             for way in shown[f"{name}_differs"]
         ]
-    columns["Ties sent"] = shown["out_ties"]
+    columns["Ties" if population.settings.undirected else "Ties sent"] = shown["out_ties"]
     lead = (
         f"The clearest differences come first. Each estimate stands over its "
         f"{text.level(population)}. The verdict rests on the interval of the actor's gap from the "
@@ -232,16 +261,19 @@ def _network(population: Population) -> list[Block]:
     if len(population.network) > MOST_ROWS:
         return []
     colour = default_colour(population)
-    caption = (
-        f"The observed ties, with actors coloured by {colour}." if colour else "The observed ties."
-    )
+    caption = "The ties of the last wave" if population.settings.previous else "The observed ties"
+    caption += f", with actors coloured by {colour}." if colour else "."
+    if len(population.network) > len(population.waves[-1]):
+        caption += " Those who left are drawn without ties."
     return [picture(partial(plot.network, population), caption)]
 
 
 def _spanning(population: Population) -> list[Block]:
-    frame = population.to_frame()
+    net = population.waves[-1]
+    frame = population.to_frame().loc[net.labels]
     shown = frame.sort_values("betweenness", ascending=False, kind="stable").head(MOST_ROWS)
-    net, rows = population.network, population.network.labels.get_indexer(shown.index)
+    rows = net.labels.get_indexer(shown.index)
+    degrees = {"Ties sent": shown["out_ties"], "Ties received": shown["in_ties"]}
     columns = {
         "Actor": [
             Cell(actor, note="" if answered else "no answer")
@@ -249,8 +281,7 @@ def _spanning(population: Population) -> list[Block]:
         ],
         "Betweenness": shown["betweenness"],
         "Constraint": shown["constraint"],
-        "Ties sent": shown["out_ties"],
-        "Ties received": shown["in_ties"],
+        **({"Ties": shown["out_ties"]} if population.settings.undirected else degrees),
     }
     lead = (
         "This describes where people stand, and says nothing of their motives. Someone who spans "
@@ -258,7 +289,7 @@ def _spanning(population: Population) -> list[Block]:
         "(Burt's measure of how far their contacts are tied to each other). Both also depend on "
         "the number of ties."
     )
-    if sources := sampled_sources(net):
+    if sources := sampled_sources(population.network):
         lead += f" Betweenness is estimated from the paths of {sources:,} sampled actors."
     return [lead + _cut(shown, frame), Table("positions", columns)]
 
@@ -267,8 +298,12 @@ def _goodness(population: Population) -> list[Block]:
     if (check := population.goodness) is None:
         return [text.fit_check(population)]
     caption = (
-        f"The observed network against {check.draws} drawn from the fit. A miss means that "
-        "something outside the model shapes the ties, and the estimates may have absorbed it."
+        f"The last wave against {check.draws} drawn from the fit, starting at the wave before."
+        if population.settings.previous and not population.settings.ergm
+        else f"The observed network against {check.draws} drawn from the fit."
+    ) + (
+        " A miss means that something outside the model shapes the ties, and the estimates may "
+        "have absorbed it."
     )
     return [
         text.fit_check(population),
@@ -310,7 +345,8 @@ def _ergm(population: Population) -> list[Block]:
 
 
 def _glossary(population: Population) -> Facts:
-    return Facts({term: _MEANINGS[term] for term in population.terms.index if term in _MEANINGS})
+    meanings = _MEANINGS | _UNDIRECTED_MEANINGS if population.settings.undirected else _MEANINGS
+    return Facts({term: meanings[term] for term in population.terms.index if term in meanings})
 
 
 def _method(population: Population) -> list[Block]:

@@ -9,6 +9,7 @@ import numpy as np
 
 from stratnet.core.options import option
 from stratnet.core.prose import count, some
+from stratnet.report.text.population_time import predictions, what_was_fitted
 from stratnet.report.text.ranges import number
 
 if TYPE_CHECKING:
@@ -19,6 +20,11 @@ _MOTIVES = {
     "cycles": "if that closes a first three-cycle",
     "closure": "if that closes a first triad",
 }
+_UNDIRECTED_MOTIVES = {"closure": "if the two have a first common neighbour"}
+UNDIRECTED = (
+    "The ties are undirected, so reciprocity cannot be seen. For such networks only the means "
+    "have been checked in simulations, and not the differences between people."
+)
 _NO_ESTIMATE = {
     "empty": "no tie was chosen or changed.",
     "complete": "every tie that could be chosen exists.",
@@ -31,7 +37,7 @@ _MOST_EFFECTS = 4
 def findings(population: Population) -> list[str]:
     """Return any reason for doubt first, then the answers, then their limits."""
     if not population.estimated:
-        return [_no_estimate(population), *population.notes]
+        return [f"Nothing can be estimated: {_NO_ESTIMATE[population.verdict]}", *population.notes]
     check = population.goodness
     answers = _ergm_answers(population) if population.settings.ergm else _answers(population)
     if check is None or check.fits:
@@ -80,7 +86,8 @@ def personal_motives(population: Population) -> list[str]:
 def conditions(population: Population) -> dict[str, str]:
     """Return, for each fitted term that makes a target likelier or not, when it applies."""
     settings = population.settings
-    phrases = {name: _MOTIVES.get(name, f"with {name}") for name in population.motives.index}
+    motives = _UNDIRECTED_MOTIVES if settings.undirected else _MOTIVES
+    phrases = {name: motives.get(name, f"with {name}") for name in population.motives.index}
     phrases |= {f"same_{name}": f"if both have the same {name}" for name in settings.same}
     phrases |= {f"difference_{n}": f"for each unit of gap in {n}" for n in settings.difference}
     phrases |= {name: f"for each unit of {name}" for name in settings.covariates}
@@ -154,12 +161,6 @@ def who_differs(population: Population, motive: str) -> str:
     return f"{motive.capitalize()} is clearly {' and '.join(parts)}."
 
 
-def _no_estimate(population: Population) -> str:
-    if population.verdict == "separable" and population.network.undirected:
-        return "Nothing can be estimated: every tie is returned, and the model needs directed ties."
-    return f"Nothing can be estimated: {_NO_ESTIMATE[population.verdict]}"
-
-
 def _unconverged(population: Population) -> str:
     if population.verdict != "unconverged" or (sampling := population.sampling) is None:
         return ""
@@ -176,6 +177,9 @@ def _answers(population: Population) -> list[str]:
         _kinds(population),
         whether_people_differ(population) if len(population.motives) else "",
         " ".join(who_differs(population, name) for name in personal_motives(population)),
+        *predictions(population),
+        what_was_fitted(population),
+        UNDIRECTED if population.settings.undirected else "",
         _hidden_groups(population) if "closure" in population.motives.index else "",
     ]
 

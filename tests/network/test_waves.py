@@ -97,6 +97,11 @@ def test_one_files_waves_come_in_their_order_or_in_that_asked_for():
     ]
 
 
+def test_a_row_of_units_is_not_a_wave():
+    with pytest.raises(sn.InputError, match="one row has 'years'"):
+        sn.read_waves(pd.concat([panel("id id years"), OAK]))
+
+
 def test_relations_are_not_strung_together_as_waves():
     both = pd.concat([OAK.assign(relation="advice"), OAK.iloc[1:].assign(relation="trust")])
     with pytest.raises(sn.AmbiguousError, match="advice and trust"):

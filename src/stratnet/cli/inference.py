@@ -119,7 +119,7 @@ def population(
     run = Run("population", options, [*_TABLES, *(["departure.csv"] if remove else [])], inputs)
     if previous_layer and not previous:
         raise InputError("--previous-layer needs --previous. Give the file that holds the layer.")
-    waves = waves or (sources.window is not None and len(sources.layer or ()) != 1)
+    waves = waves or sources.in_windows
     if waves and previous:
         raise InputError("--previous is for two waves only. Leave it out, and list every wave.")
     cap = whole_or_name(max_ties)
@@ -146,7 +146,8 @@ def population(
             **given, covariates=covariates, **settings, seed=options.seed, progress=progress
         )
         tables = _population_tables(result, progress)
-        shown, summary = result, result.summary()
+        shown: Any = result
+        summary = result.summary()
         if leavers:
             shown = sn.what_if(result, remove=leavers, progress=progress)
             tables["departure.csv"], summary = shown.to_frame(), f"{summary}\n\n{shown.summary()}"

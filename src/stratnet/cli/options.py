@@ -127,6 +127,12 @@ class SeveralNetworkOptions(ReadingOptions):
         _reading("--actors", "The roster and attributes: one for all, or one for each.", "FILE"),
     ] = None
 
+    @property
+    def in_windows(self) -> bool:
+        """Whether a log is cut, and ``--layer`` does not pick one window by number or date."""
+        layers = self.layer or []
+        return self.window is not None and not (len(layers) == 1 and layers[0][-1:].isdigit())
+
     def each(self) -> list[NetworkOptions]:
         """Return the options of each network."""
         rules = {field.name: getattr(self, field.name) for field in fields(ReadingOptions)}

@@ -162,7 +162,7 @@ def _whole_windows(edges: Times, times: Times, notes: list[str]) -> Times:
                 f"The log covers {covered[at]:.0%} of its {end} window, so that window's "
                 f"{count(int(contacts[at]), 'contact')} had to be left out."
             )
-    return edges[np.append(keep, False) | np.append(False, keep)]
+    return np.asarray(edges[np.append(keep, False) | np.append(False, keep)])
 
 
 def _step(times: Times) -> Any:

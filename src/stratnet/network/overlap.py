@@ -9,7 +9,7 @@ what comes from the numbering, and loses what comes from the people.
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -82,24 +82,23 @@ def _by_roster(parts: Sequence[Network], places: list[Ints], size: int) -> tuple
     """Return for each two networks their common actors, and the ties possible and by degree."""
     at = np.repeat(np.arange(len(parts)), list(map(len, parts))), np.concatenate(places)
     ties = [part.ties.ceil() for part in parts]
-    listed, answered, sent, received = (
-        csc_array((np.concatenate(values), at), (len(parts), size), float)
-        for values in (
-            [np.ones(len(part)) for part in parts],
-            [part.answered for part in parts],
-            [own.sum(axis=1) / max(own.nnz, 1) for own in ties],
-            [own.sum(axis=0) for own in ties],
-        )
-    )
-    possible, expected = (
-        np.array(
-            [
-                (senders[:, place] @ own).multiply(receivers[:, place]).sum(axis=1)
-                for own, place in zip(ties, places, strict=True)
-            ]
-        )
-        for senders, receivers in ((answered, listed), (sent, received))
-    )
+
+    def table(values: list[Any]) -> Any:
+        """Return the actors' values, with a row for each network and a column for each label."""
+        return csc_array((np.concatenate(values).astype(float), at), (len(parts), size))
+
+    def over_ties(senders: Any, receivers: Any) -> Floats:
+        """Sum over each network's ties the product of their ends' values in each network."""
+        sums = [
+            (senders[:, place] @ own).multiply(receivers[:, place]).sum(axis=1)
+            for own, place in zip(ties, places, strict=True)
+        ]
+        return np.array(sums)
+
+    listed = table([np.ones(len(part)) for part in parts])
+    possible = over_ties(table([part.answered for part in parts]), listed)
+    sent = table([own.sum(axis=1) / max(own.nnz, 1) for own in ties])
+    expected = over_ties(sent, table([own.sum(axis=0) for own in ties]))
     actors = (listed @ listed.T).toarray()
     return actors, np.maximum(np.minimum(possible, possible.T), 1), (expected + expected.T) / 2
 
@@ -111,7 +110,7 @@ def _shared_ties(parts: Sequence[Network], places: list[Ints], size: int) -> lis
     pairs = np.concatenate([at[i] * width + at[k] for at, (i, k) in zip(places, ends, strict=True)])
     known, column = np.unique(pairs, return_inverse=True)
     row = np.repeat(np.arange(len(parts)), [part.ties.nnz for part in parts])
-    holders = csr_array((np.ones(len(row)), (column, row)), (len(known), len(parts)))
+    holders: Any = csr_array((np.ones(len(row)), (column, row)), (len(known), len(parts)))
     shared = []
     for senders, receivers in ((0, 0), *_SHIFTS):
         moved = known + senders * width + receivers

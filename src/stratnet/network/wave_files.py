@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import cycle
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,7 +23,7 @@ from stratnet.io.tables import TableLike, naming
 from stratnet.io.windows import Span
 from stratnet.network.building import LayerChoice, Rules, layers_named
 from stratnet.network.network import Network, build
-from stratnet.network.pooling import dealt_out, names_of, pool
+from stratnet.network.pooling import dealt_out, joined_notes, names_of, pool
 from stratnet.network.reading import opened
 from stratnet.network.surveys import Codes
 from stratnet.network.waves import without_absent
@@ -109,49 +110,49 @@ def waves_by_group(paths: Any, *, actors: Any = None, **options: Any) -> dict[st
     paths, rosters = _listed(paths), _listed(actors)
     if len(rosters) not in (1, len(paths)) or not paths:
         raise InputError(
-            f"There are {count(len(rosters), 'table')} of actors for {count(len(paths), 'file')}. "
-            f"Give {option('actors')} one for all, or one for each in the same order."
+            f"There are {count(len(paths), 'file')} and {count(len(rosters), 'table')} of actors. "
+            f"Give {option('actors')} one for all the files, or one for each in the same order."
         )
     shared = len(rosters) < len(paths) and rosters[0] is not None
-    rosters *= len(paths) // len(rosters)
-    names = names_of(
-        [f"{k + 1}" if isinstance(p, pd.DataFrame) else str(p) for k, p in enumerate(paths)]
-    )
+    frames = [isinstance(path, pd.DataFrame) for path in paths]
+    names = names_of([str(k + 1 if frames[k] else path) for k, path in enumerate(paths)])
     files = [
-        _File(path, *opened(path, actors=roster, **options))
-        for path, roster in zip(paths, rosters, strict=True)
+        _File(path, *opened(path, actors=own, **options))
+        for path, own in zip(paths, cycle(rosters))
     ]
     held = [_waves_in(file, alone=len(files) == 1) for file in files]
-    if len(set(sizes := list(map(len, held)))) > 1:
-        numbers = some([f"{name} {size}" for name, size in zip(names, sizes, strict=True)], 20)
+    _check_numbers(dict(zip(names, map(len, held), strict=True)))
+    sources = [file.source for file in files]
+    if len(held[0]) == 1:
+        waves = [wave for (wave,) in held]
+        return {
+            names[0]: _with_doubts(
+                list(map(_listed_in, waves, sources)) if shared else waves, sources
+            )
+        }
+    if shared:
+        own = [source.own_labels for source in sources]
+        by_wave = [dealt_out(list(parts), own) for parts in zip(*held, strict=True)]
+        held = [list(waves) for waves in zip(*by_wave, strict=True)]
+    return {
+        name: _with_doubts(waves, [source] * len(waves))
+        for name, waves, source in zip(names, held, sources, strict=True)
+    }
+
+
+def _check_numbers(waves: dict[str, int]) -> None:
+    """Refuse files whose numbers of waves make neither one series nor groups in step."""
+    if len(set(waves.values())) > 1:
+        numbers = some([f"{number} in {name}" for name, number in waves.items()], 20)
         raise InputError(
             f"The files hold different numbers of waves: {numbers}. Give a file for each wave, or "
             f"choose the same waves of each group with {option('layer')}."
         )
-    if sizes == [1]:
+    if sum(waves.values()) == 1:
         raise InputError(
-            f"{files[0].source.origin.name} gives one wave, and at least two are needed. Give a "
-            f"file for each wave, or a column of waves, or cut a log with a {option('window')} "
-            "that fits into it twice."
+            "This gives one wave, and at least two are needed. Give a file for each wave, or a "
+            f"column of waves, or cut a log with a {option('window')} that fits into it twice."
         )
-    if sizes[0] == 1:
-        each = [
-            _listed_in(wave, file.source) if shared else wave
-            for (wave,), file in zip(held, files, strict=True)
-        ]
-        return {names[0]: _with_doubts(each, [file.source for file in files])}
-    if shared:
-        own = [file.source.own_labels for file in files]
-        held = list(
-            map(
-                list,
-                zip(*(dealt_out(list(wave), own) for wave in zip(*held, strict=True)), strict=True),
-            )
-        )
-    return {
-        name: _with_doubts(waves, [file.source] * len(waves))
-        for name, waves, file in zip(names, held, files, strict=True)
-    }
 
 
 def pooled_waves(groups: Mapping[str, Sequence[Network]]) -> list[Network]:
@@ -160,9 +161,10 @@ def pooled_waves(groups: Mapping[str, Sequence[Network]]) -> list[Network]:
         return list(*groups.values())
     pooled = []
     for parts in zip(*groups.values(), strict=True):
-        wave, names = pool(dict(zip(groups, parts, strict=True))), {p.origin.wave for p in parts}
-        name = names.pop() if len(names) == 1 else None
-        pooled.append(replace(wave, origin=replace(wave.origin, wave=name)))
+        named, names = dict(zip(groups, parts, strict=True)), {part.origin.wave for part in parts}
+        wave, name = pool(named), names.pop() if len(names) == 1 else None
+        origin = replace(wave.origin, wave=name, notes=joined_notes(named, "group"))
+        pooled.append(replace(wave, origin=origin))
     return pooled
 
 

@@ -10,6 +10,7 @@ from operator import add
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import csr_array
 
 from stratnet.core.errors import AmbiguousError
 from stratnet.core.options import option
@@ -72,7 +73,7 @@ def _change(before: Network, after: Network) -> tuple[int, ...]:
     both = before.labels.intersection(after.labels)
     old, new = (wave.take(wave.labels.get_indexer(both)) for wave in (before, after))
     answered = old.answered & new.answered
-    blank = (old.unknown + new.unknown)[answered]
+    blank = csr_array(old.unknown + new.unknown)[answered]
     had, has = (wave.ties.astype(bool)[answered] > blank for wave in (old, new))
     kept = had.multiply(has).count_nonzero()
     silent = np.maximum(old.choices * ~old.answered, new.choices * ~new.answered).sum()
@@ -84,7 +85,7 @@ def all_seen(waves: Sequence[Network]) -> Network:
     """Return everyone in any wave. A tie's strength is the share of the waves that hold it."""
     roster = everyone([waves[0], *waves])
     ties = reduce(add, (on_roster(wave, roster.labels).ties.ceil() for wave in waves))
-    return replace(roster, ties=(ties / len(waves)).sorted_indices())
+    return replace(roster, ties=csr_array(ties / len(waves)).sorted_indices())
 
 
 def pseudonymised_waves(

@@ -202,6 +202,11 @@ def _in_order(waves: list[str], codes: Ints, day_first: bool | None) -> list[int
     names = pd.Series(waves, dtype="str")
     if "blank" in waves:
         raise InputError("A tie has no wave. Fill in the wave on every row.")
+    worded = np.flatnonzero(~names.str.fullmatch(NUMBER))
+    if len(worded) == 1 and len(waves) > 2 and (codes == worded[0]).sum() == 1:
+        raise InputError(
+            f"The waves are numbers, but one row has {waves[worded[0]]!r}. Mend or remove it."
+        )
     if are_dates(names) or names.str.fullmatch(NUMBER).all():
         return list(np.argsort(times_of(names, day_first)))
     if names.str.replace(r"\d+", "", regex=True).nunique() == 1:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import reduce
 from itertools import pairwise
 from operator import add
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -74,7 +75,7 @@ def _change(before: Network, after: Network) -> tuple[int, ...]:
     old, new = (wave.take(wave.labels.get_indexer(both)) for wave in (before, after))
     answered = old.answered & new.answered
     blank = csr_array(old.unknown + new.unknown)[answered]
-    had, has = (wave.ties.astype(bool)[answered] > blank for wave in (old, new))
+    had, has = (csr_array(wave.ties, dtype=bool)[answered] > blank for wave in (old, new))
     kept = had.multiply(has).count_nonzero()
     silent = np.maximum(old.choices * ~old.answered, new.choices * ~new.answered).sum()
     people = len(both), len(after) - len(both), len(before) - len(both)
@@ -84,7 +85,7 @@ def _change(before: Network, after: Network) -> tuple[int, ...]:
 def all_seen(waves: Sequence[Network]) -> Network:
     """Return everyone in any wave. A tie's strength is the share of the waves that hold it."""
     roster = everyone([waves[0], *waves])
-    ties = reduce(add, (on_roster(wave, roster.labels).ties.ceil() for wave in waves))
+    ties: Any = reduce(add, (on_roster(wave, roster.labels).ties.ceil() for wave in waves))
     return replace(roster, ties=csr_array(ties / len(waves)).sorted_indices())
 
 

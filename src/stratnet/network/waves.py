@@ -75,7 +75,7 @@ def _change(before: Network, after: Network) -> tuple[int, ...]:
     old, new = (wave.take(wave.labels.get_indexer(both)) for wave in (before, after))
     answered = old.answered & new.answered
     blank = csr_array(old.unknown + new.unknown)[answered]
-    had, has = (csr_array(wave.ties, dtype=bool)[answered] > blank for wave in (old, new))
+    had, has = (wave.ties[answered].astype(bool) > blank for wave in (old, new))
     kept = had.multiply(has).count_nonzero()
     silent = np.maximum(old.choices * ~old.answered, new.choices * ~new.answered).sum()
     people = len(both), len(after) - len(both), len(before) - len(both)

@@ -76,7 +76,7 @@ def _change(before: Network, after: Network) -> tuple[int, ...]:
     answered = old.answered & new.answered
     blank = csr_array(old.unknown + new.unknown)[answered]
     had, has = (wave.ties[answered].astype(bool) > blank for wave in (old, new))
-    kept = had.multiply(has).count_nonzero()
+    kept = int(csr_array(had.multiply(has)).count_nonzero())
     silent = np.maximum(old.choices * ~old.answered, new.choices * ~new.answered).sum()
     people = len(both), len(after) - len(both), len(before) - len(both)
     return *people, kept, has.nnz - kept, had.nnz - kept, int(blank.nnz + silent)

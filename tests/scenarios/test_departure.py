@@ -78,6 +78,17 @@ def test_only_those_who_named_a_leaver_get_choices_and_each_is_new(monks):
     assert len(result.findings()) == 5
 
 
+def test_with_waves_the_last_one_counts_and_whoever_has_left_is_nobodys_choice(monks):
+    second = monks.simulate(seed=1)
+    last = monks.network.take(np.flatnonzero(monks.network.labels != "Gregory"))
+    fit = sn.population(waves=[monks.network, second, last], shared=True)
+    table = sn.what_if(fit, remove="John Bosco").to_frame().dropna(subset="choice_1")
+    assert set(table.index) == set(last.to_networkx().predecessors("John Bosco"))
+    assert (table["candidates"] == len(last) - 2 - table["out_ties"]).all()
+    with pytest.raises(sn.InputError, match="Gregory left before the last wave"):
+        sn.what_if(fit, remove="Gregory")
+
+
 def test_the_order_of_rows_does_not_matter(monks):
     shuffled = monks.network.take(np.random.default_rng(0).permutation(18))
     fits = monks, sn.population(shuffled, same="group")

@@ -13,7 +13,8 @@ CUT_OFF = ["names_nobody", "named_by_nobody", "separated"]
 def losses(network: Network, leavers: tuple[str, ...]) -> pd.DataFrame:
     """Return those who lose a tie or are cut off, the worst hit first."""
     ties, gone = network.ties.astype(bool).astype(np.int64), network.labels.isin(leavers)
-    lost_out, lost_in, sent, received = ties @ gone, gone @ ties, ties @ ~gone, ~gone @ ties
+    ends = np.column_stack([gone, ~gone])
+    (lost_out, sent), (lost_in, received) = (np.asarray(way @ ends).T for way in (ties, ties.T))
     columns = {
         "lost_out": lost_out,
         "lost_in": lost_in,

@@ -11,7 +11,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import boxcox1p
 
-from stratnet.core.arrays import Bools, Floats, Ints
+from stratnet.core.arrays import Bools, Floats, Indices, Ints
 from stratnet.core.kernels import kernel
 from stratnet.inference.population.period import Parameters, Period
 from stratnet.model.covariates import Covariates, covariate
@@ -58,7 +58,7 @@ class Replacements:
         gone: Bools,
         choosers: Ints,
     ) -> None:
-        ties = csr_array(period.end.multiply(~gone[:, None]).multiply(~gone), dtype=bool)
+        ties = csr_array(period.end.multiply(~gone[:, None]).multiply(~gone))
         ties.eliminate_zeros()
         self._steps = {">": ties, "<": csr_array(ties.T)}
         self._period, self._covariates, self._gone = period, covariates, gone
@@ -165,7 +165,7 @@ class Replacements:
             ends = _rows(self._steps[step], ends)
         return ends
 
-    def _inside(self, *actors: Sequence[int] | Ints) -> Ints:
+    def _inside(self, *actors: Sequence[int] | Ints | Indices) -> Ints:
         """Return the sorted places of those who are in the present group."""
         places = np.sort(self._place[np.concatenate(actors)])
         return places[np.diff(places, prepend=-1) > 0]

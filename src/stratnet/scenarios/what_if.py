@@ -44,7 +44,7 @@ _FOR_A_POPULATION = ("source", "remove", "seed", "progress")
 
 
 @overload
-def what_if(  # type: ignore[overload-overlap]
+def what_if(
     source: Population,
     *,
     remove: object | Iterable[object],

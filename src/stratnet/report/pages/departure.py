@@ -1,5 +1,6 @@
 """The page for a departure: its own sections, above those of the fit that it rests on."""
 
+from collections.abc import Sequence
 from functools import partial
 
 import pandas as pd
@@ -29,10 +30,13 @@ def page(result: Departure) -> Page:
     """Lay out the findings, the losses and the next choices, then the whole fit."""
     fit = population.page(result.population)
     rest = dict(fit.sections)
-    sections = {
+    sections: dict[str, Sequence[Block]] = {
         "Summary": [Findings(result.findings()), PERSON_NOTICE],
         "Who loses a tie": _losses(result),
-        fit.title: [block for block in rest.pop("Summary") if block is not PERSON_NOTICE],
+        fit.title: [
+            Text("The rest of this page describes the fit itself, with nobody removed.", "aside"),
+            *(block for block in rest.pop("Summary") if block is not PERSON_NOTICE),
+        ],
         **rest,
     }
     return Page(f"The network without {actors(result.leavers)}", fit.subtitle, sections)
@@ -42,7 +46,7 @@ def _losses(result: Departure) -> list[Block]:
     if (table := result.to_frame()).empty:
         return []
     choices = _choices(table.head(MOST_ROWS))
-    blocks = losses_table(table, result.network.undirected, choices, "departure.csv")
+    blocks = losses_table(table, result.network, choices, "departure.csv")
     if choices:
         method = (
             "A chance is the fitted model's probability that the person's next new tie goes to "

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import pandas as pd
 
+from stratnet.network.network import Network
 from stratnet.report.pages.blocks import MOST_ROWS, Block, Cell, Table, Text
 from stratnet.report.text.losses import UNDIRECTED_WAYS, WAYS
 
@@ -16,27 +17,33 @@ _SEPARATED = Text(
 
 
 def losses_table(
-    losses: pd.DataFrame, undirected: bool, more: Mapping[str, list[Cell]], everyone: str
+    losses: pd.DataFrame, net: Network, more: Mapping[str, list[Cell]], everyone: str
 ) -> list[Block]:
     """List the worst hit, with ``more`` columns for them. ``everyone`` says where the rest are."""
     if losses.empty:
         return []
-    shown, ways = losses.head(MOST_ROWS), UNDIRECTED_WAYS if undirected else WAYS
+    shown, ways = losses.head(MOST_ROWS), UNDIRECTED_WAYS if net.undirected else WAYS
     columns: dict[str, object] = {"Actor": shown.index}
-    ends = {"out": "Ties"} if undirected else {"out": "Ties sent", "in": "Ties received"}
-    for way, title in ends.items():
-        columns[title] = map(_fall, shown[f"{way}_ties"], shown[f"lost_{way}"])
+    answered = net.answered[net.labels.get_indexer(shown.index)]
+    sent = map(_fall, shown["out_ties"], shown["lost_out"], answered)
+    if net.undirected:
+        columns["Ties"] = sent
+    else:
+        received = map(_fall, shown["in_ties"], shown["lost_in"])
+        columns |= {"Ties sent": sent, "Ties received": received}
     marked = shown[list(ways)]
     if cut_off := marked.any(axis=None):
         phrases = pd.Index(ways.values())
-        columns["Cut off"] = [Cell("; ".join(phrases[row]), tone="fails") for row in marked.values]
+        columns["Cut off"] = [Cell("; ".join(phrases[row])) for row in marked.values]
     lead = "Each person's ties before and after the departure, the worst hit first."
     if len(shown) < len(losses):
         lead += f" These are the first {len(shown)} of {len(losses):,}; {everyone} has everyone."
     return [lead, Table("losses", {**columns, **more}), *([_SEPARATED] if cut_off else [])]
 
 
-def _fall(kept: int, lost: int) -> Cell:
+def _fall(kept: int, lost: int, known: bool = True) -> Cell:
+    if not known:
+        return Cell("no answer", tone="number quiet")
     if not lost:
         return Cell(f"{kept:,}", (0, -kept), tone="number quiet")
     return Cell(f"{kept + lost:,} → {kept:,}", (lost, -kept), tone="number")

@@ -38,7 +38,7 @@ def page(result: WhatIf) -> Page:
     drawn = len(net) <= MOST_DRAWN and (len(ties) or result.settings.remove)
     sections: dict[str, list[Block]] = {
         "Summary": [Findings(result.findings()), blocks.PERSON_NOTICE],
-        "Who loses a tie": losses_table(result.losses, net.undirected, {}, ".losses in Python"),
+        "Who loses a tie": losses_table(result.losses, net, {}, ".losses in Python"),
         "Network": _network(result) if drawn else [],
         "What the game assumes": [*checks(result)],
         "Draws": [] if lone else [picture(lambda: plot.totals(result), _TOTALS)],

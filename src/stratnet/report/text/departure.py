@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
-import pandas as pd
+from typing import TYPE_CHECKING
 
 from stratnet.core.prose import some
 from stratnet.report.text.losses import actors, plain_facts
-from stratnet.scenarios.departure import CHANCES, Departure
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from stratnet.scenarios.departure import Departure
 
 
 def findings(result: Departure) -> list[str]:
@@ -43,11 +47,16 @@ def _likeliest(choosing: pd.DataFrame) -> str:
 
 
 def _how_sure(choosing: pd.DataFrame) -> str:
-    if (wide := choosing[choosing["candidates"] > len(CHANCES)]).empty:
+    shown = choosing.filter(like="chance").shape[1]
+    if (wide := choosing[choosing["candidates"] > shown]).empty:
         return ""
-    held = wide[CHANCES].sum(axis=1).mean()
-    blind = (len(CHANCES) / wide["candidates"]).mean()
-    lead = "The choice is narrow" if held >= max(0.5, 1.5 * blind) else "The choice is wide open"
+    held = wide.filter(like="chance").sum(axis=1).mean()
+    blind = (shown / wide["candidates"]).mean()
+    lead = (
+        "The model narrows the choice"
+        if held >= max(0.5, 1.5 * blind)
+        else "The choice is wide open"
+    )
     whose = "on average, a person's" if len(wide) > 1 else f"for {actors(wide.index)}, the"
     return (
         f"{lead}: {whose} three likeliest candidates together have a {percent(held)} chance, "
@@ -58,4 +67,7 @@ def _how_sure(choosing: pd.DataFrame) -> str:
 def _caveat(result: Departure) -> str:
     if result.population.verdict != "fitted":
         return "Do not rely on these chances: the fit did not converge."
-    return "These are the chances for a person's next new tie, not that they will make one."
+    return (
+        "These chances assume that the person makes a new tie before anything else changes; by a "
+        "later survey, expect them to have been too high."
+    )

@@ -24,7 +24,7 @@ def losses(network: Network, leavers: tuple[str, ...]) -> pd.DataFrame:
         "named_by_nobody": (lost_in > 0) & (received == 0),
         "separated": _separated(network, gone),
     }
-    table = pd.DataFrame(columns, network.labels.rename("actor"))
+    table: pd.DataFrame = pd.DataFrame(columns, network.labels.rename("actor"))
     table = table[~gone & ((lost_out + lost_in > 0) | table["separated"])]
     labels = table.index.to_series()
     keys = {
@@ -32,7 +32,7 @@ def losses(network: Network, leavers: tuple[str, ...]) -> pd.DataFrame:
         "lost": -table["lost_out"],
         "label": labels.mask(labels.str.isdigit(), labels.str.zfill(20)),
     }
-    return table.loc[pd.DataFrame(keys).sort_values(list(keys)).index]
+    return table.reindex(pd.DataFrame(keys).sort_values(list(keys)).index)
 
 
 def _separated(network: Network, gone: Bools) -> Bools:

@@ -24,8 +24,8 @@ def losses(network: Network, leavers: tuple[str, ...]) -> pd.DataFrame:
         "named_by_nobody": (lost_in > 0) & (received == 0),
         "separated": _separated(network, gone),
     }
-    table: pd.DataFrame = pd.DataFrame(columns, network.labels.rename("actor"))
-    table = table[~gone & ((lost_out + lost_in > 0) | table["separated"])]
+    table = pd.DataFrame(columns, network.labels.rename("actor"))
+    table = table.iloc[np.flatnonzero(~gone & ((lost_out + lost_in > 0) | table["separated"]))]
     labels = table.index.to_series()
     keys = {
         "cut_off": -table[CUT_OFF].sum(axis=1),

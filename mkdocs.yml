@@ -55,6 +55,7 @@ nav:
   - Home: index.md
   - Worked examples:
       - A team survey: examples/team-survey.md
+      - A school year in waves: examples/waves.md
       - Stability and what-if: examples/stability.md
       - Balancing a game: examples/game-balance.md
   - Data in and out:
@@ -70,6 +71,7 @@ nav:
       - Inferring motives: inference.md
       - Chance tests: chance.md
       - The population model: population.md
+      - Waves, logs and forecasts: waves.md
       - Stability: stability.md
       - How networks form: dynamics.md
       - What-if: what-if.md

@@ -212,8 +212,13 @@ def waves():
         log = shared(label, f"time/{name}.csv.gz").then(sn.read)
         yield converged(call("population"), log, note="a log", seconds=seconds)
     fit = glasgow.then(by_sex.function)
-    yield Case(afresh(call("Population.forecast")), fit, note="three waves")
-    backtest = afresh(call("Population.backtest"))
+    forecast, backtest = (
+        Function(
+            lambda fit, name=name: getattr(replace(fit, _kept={}), name)(), f"Population.{name}"
+        )
+        for name in ("forecast", "backtest")
+    )
+    yield Case(forecast, fit, note="three waves")
     yield Case(backtest, fit, note="three waves", check=attrgetter("converged"))
 
 
@@ -269,7 +274,9 @@ def form():
         yield Case(call("what_if", cost=1.2, draws=10), net)
         yield Case(Command("what-if FILE --cost 1.2 --draws 10 -o out"), net.then(edge_file))
     for net in (CLUB, SCHOOL):
-        yield Case(call("what_if", remove=inputs.names(1)[0]), net.then(sn.population), note="a departure")
+        yield Case(
+            call("what_if", remove=inputs.names(1)[0]), net.then(sn.population), note="a departure"
+        )
 
 
 def tmfg():

@@ -1,14 +1,21 @@
 import re
 from dataclasses import replace
+from pathlib import Path
 
+import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
 from matplotlib.figure import Figure
 
 import stratnet as sn
+from stratnet.inference.population.backtest import Backtest
 from stratnet.report.pages.blocks import Picture
 from stratnet.report.pages.population import page
 from stratnet.report.text.population import times
+from stratnet.report.text.population_time import against_baselines, personal_against_shared
+
+SCHOOL = Path(__file__).parents[2] / "examples" / "school"
 
 
 @pytest.fixture(scope="module")
@@ -151,3 +158,90 @@ def test_figures_name_what_the_fit_lacks(monks):
         sn.plot.intervals(monks, "greed")
     with pytest.raises(sn.InputError, match=r"no 'rank' to colour by.*group"):
         sn.plot.network(monks, colour="rank")
+
+
+@pytest.fixture(scope="module")
+def school():
+    files = [SCHOOL / f"{wave}.csv" for wave in ("autumn", "winter", "spring")]
+    return sn.population(waves=sn.read_waves(files), terms="reciprocity", shared=True)
+
+
+def texts(table):
+    return {name: [cell.text for cell in cells] for name, cells in table.columns.items()}
+
+
+def scored(converged=True, **gaps):
+    """Return a backtest whose first row scores 0.2, with intervals of 0.01 round the gaps."""
+    gap = pd.Series({"personal": 0.0, **gaps})
+    margin = 0.01 * (gap.index != "personal")
+    table = {"log_loss": 0.2 + gap, "gap": gap, "gap_low": gap - margin, "gap_high": gap + margin}
+    return Backtest("pair", 100, converged, pd.DataFrame(table))
+
+
+def test_a_baseline_that_wins_is_named_first():
+    said = against_baselines(scored(shared=0, density=0.1, unchanged_rates=-0.05))
+    assert re.search(r"0.2: worse than unchanged rates.*\(0.15\), and better than density", said)
+    close = against_baselines(scored(shared=0, unchanged_rates=0.009))
+    assert "0.2: not clearly better or worse than unchanged rates" in close
+
+
+@pytest.mark.parametrize(
+    ("test", "words"),
+    [
+        (scored(shared=0.02), "Personal motives predict better than shared ones, by 0.02"),
+        (scored(shared=-0.02), "Shared motives predict better than personal ones, by 0.02"),
+        (scored(shared=0.009), "do not predict clearly better or worse"),
+        (scored(False, shared=0.02), "did not converge"),
+    ],
+)
+def test_personal_motives_win_only_if_the_interval_says_so(test, words):
+    assert words in personal_against_shared(test)
+
+
+def test_waves_are_reported_with_those_who_came_and_went(school):
+    sections = page(school).sections
+    for text in (school.summary(), sections["Method"][0]):
+        assert "3 waves of 40 actors, of whom 1 joined and 1 left" in text
+    changes = texts(sections["Waves"][1])
+    assert (changes["Joined"], changes["Left"]) == (["1", "0"], ["0", "1"])
+    assert "P07" not in texts(sections["Who spans groups"][-1])["Actor"]
+    scores = texts(sections["How well it predicts"][1])
+    assert scores["Forecast"] == ["Shared motives", "Unchanged rates", "Density alone"]
+    assert scores["Shared motives do"][-1] == "better than this"
+    assert sn.compare([school]).facts.loc["Model"].item() == "choice, shared, 3 waves"
+
+
+def test_the_likeliest_changes_are_the_forecasts_extremes(school):
+    forecast = school.forecast().set_index(["source", "target"])
+    new, old = (forecast["probability"][forecast["present"] == now] for now in (False, True))
+    tables = page(school).sections["Forecast"][2::2]
+    for table, chances, way in zip(tables, (new, 1 - old), ("form", "end"), strict=True):
+        source, target, chance = (column[0] for column in texts(table).values())
+        assert chances[source, target] == chances.max()
+        assert float(chance[:-1]) == pytest.approx(100 * chances.max(), abs=0.5)
+        assert f"to {way} is from {source} to {target} ({chance})" in school.summary()
+    assert "likeliest" not in replace(school, verdict="unconverged").summary()
+
+
+def test_a_log_loses_no_tie_and_samples_no_times():
+    ends = np.random.default_rng(0).integers(15, size=(120, 2))
+    log = sn.read(pd.DataFrame(ends, columns=["sender", "recipient"]).assign(time=range(120)))
+    fit = sn.population(log, terms="reciprocity", shared=True)
+    assert "first 70% of ties" in fit.summary()
+    assert "likeliest tie to form" in fit.summary()
+    assert "to end" not in fit.summary()
+    method = page(fit).sections["Method"][0]
+    assert "first contact" in method
+    assert "Metropolis" not in method
+
+
+def test_an_undirected_fit_speaks_of_common_neighbours():
+    fit = sn.population(nx.karate_club_graph())
+    assert "common neighbour" in fit.findings()[0]
+    assert "only the means have been checked" in fit.summary()
+    shown = page(fit)
+    method = shown.sections["Method"][0]
+    assert all("78 undirected ties" in text for text in (shown.subtitle, method))
+    assert not re.search("reciprocity|out-degree|triads or cycles", method)
+    assert "Ties sent" not in shown.sections["Who spans groups"][-1].columns
+    assert sn.compare([fit]).facts.loc["Ties"].item() == 78

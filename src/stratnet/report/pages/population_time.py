@@ -18,13 +18,17 @@ if TYPE_CHECKING:
 
 _MOST_TIES = 10
 _MODELS = {
-    "personal": ("Personal motives", "each actor has motives of their own"),
-    "shared": ("Shared motives", "everyone has the same motives"),
-    "unchanged_rates": ("Unchanged rates", "ties are kept and gained at the earlier rates"),
-    "density": ("Density alone", "every pair has the same chance"),
-    "popularity": ("Popularity alone", "those who were chosen more are chosen more"),
-    "common_neighbours": ("Common neighbours alone", "those who share contacts are chosen more"),
-    "uniform": ("A blind guess", "every candidate has the same chance"),
+    "personal": Cell("Personal motives", note="each actor has motives of their own"),
+    "shared": Cell("Shared motives", note="everyone has the same motives"),
+    "unchanged_rates": Cell(
+        "Unchanged rates", note="ties are kept and gained at the earlier rates"
+    ),
+    "density": Cell("Density alone", note="every pair has the same chance"),
+    "popularity": Cell("Popularity alone", note="those who were chosen more are chosen more"),
+    "common_neighbours": Cell(
+        "Common neighbours alone", note="shared contacts make a choice likelier"
+    ),
+    "uniform": Cell("A blind guess", note="every candidate has the same chance"),
 }
 _TESTS = {
     "pair": "The model was fitted again without the last wave, and gave a chance of a tie to "
@@ -40,21 +44,21 @@ def backtest(population: Population) -> list[Block]:
         return []
     first, *rivals = test.table.index
     verdicts = {
-        1: Cell("predicts worse", tone="fails"),
-        -1: Cell("predicts better", tone="holds"),
+        1: Cell("better than this", tone="holds"),
+        -1: Cell("worse than this", tone="fails"),
         0: Cell("no clear difference", tone="none"),
     }
     gaps = test.table.loc[rivals, ["gap", "gap_low", "gap_high"]].to_numpy()
     columns = {
-        "Forecast": [Cell(name, note=note) for name, note in map(_MODELS.get, test.table.index)],
+        "Forecast": [_MODELS[name] for name in test.table.index],
         "Log loss": test.table["log_loss"],
         "Gap": [None, *(Cell(number(x), (x,), range_text(a, b), "number") for x, a, b in gaps)],
-        f"Against {_MODELS[first][0].lower()}": [None, *text.leads(test)[rivals].map(verdicts)],
+        f"{_MODELS[first].text} do": [None, *text.leads(test)[rivals].map(verdicts)],
     }
     key = (
         f"{_TESTS[test.unit].format(count(test.held_out, test.unit))} Log loss is the mean "
         "surprise at what happened, so lower is better. The gap is a row's log loss minus the "
-        f"first row's, over its {level(population)}. A difference is clear only if that excludes 0."
+        f"first row's. It is clear only if its {level(population)} excludes 0."
     )
     lead = f"{text.against_baselines(test)} {text.personal_against_shared(test)}".strip()
     return [lead, Table("backtest", columns), Text(key, "aside")]
@@ -106,13 +110,13 @@ def waves(population: Population) -> list[Block]:
 
 
 def read(population: Population) -> list[Block]:
-    """Say what was read: of several waves, the last in full and the notes on the others."""
+    """Say what was read: of several waves, the last in full and what differed in the others."""
     *earlier, last = population.waves
     if not earlier:
         return what_was_read(last)
     notes = [
-        f"Wave {name}: {' '.join(wave.origin.notes)}"
+        f"In wave {name}: {' '.join(own)}"
         for name, wave in zip(wave_names(population.waves), earlier, strict=False)
-        if wave.origin.notes
+        if (own := [note for note in wave.origin.notes if note not in last.origin.notes])
     ]
     return ["The last wave:", *what_was_read(last), *notes]

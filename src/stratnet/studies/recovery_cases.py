@@ -37,7 +37,7 @@ PRIOR = Case("drawn from the prior", from_the_prior, 120)
 def _nulls(planters: dict[str, Planter]) -> tuple[Case, ...]:
     """Return generators with no closure. A quick run has only the first."""
     return tuple(
-        Case(name, plant, 12, quick=int(k == 0)) for k, (name, plant) in enumerate(planters.items())
+        Case(name, plant, 24, quick=int(k == 0)) for k, (name, plant) in enumerate(planters.items())
     )
 
 

@@ -230,6 +230,9 @@ def test_a_log_loses_no_tie_and_samples_no_times():
     assert "first 70% of ties" in fit.summary()
     assert "likeliest tie to form" in fit.summary()
     assert "to end" not in fit.summary()
+    assert "quiet people" not in fit.summary()
+    personal = fit.motives.assign(differ=True)
+    assert "quiet people" in replace(fit, motives=personal).summary()
     method = page(fit).sections["Method"][0]
     assert "first contact" in method
     assert "Metropolis" not in method

@@ -69,7 +69,8 @@ def forecast(population: Population) -> list[Block]:
     if not population.forecasts:
         return []
     lead = (
-        "These chances look ahead by as many new ties as the last 30% of the log holds."
+        "These chances look ahead by as many new ties as the last 30% of the log holds. The "
+        "highest tend to be too high, since an old unreturned tie counts like a fresh one."
         if population.settings.log
         else "These chances are for one more wave among the same people, after a period as long "
         "as the last."

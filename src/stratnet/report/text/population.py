@@ -177,6 +177,7 @@ def _answers(population: Population) -> list[str]:
         _kinds(population),
         whether_people_differ(population) if len(population.motives) else "",
         " ".join(who_differs(population, name) for name in personal_motives(population)),
+        _replies(population),
         *predictions(population),
         what_was_fitted(population),
         UNDIRECTED if population.settings.undirected else "",
@@ -236,12 +237,21 @@ def _kinds(population: Population) -> str:
     return f"By {population.settings.kinds}, {some(clear, 3)}."
 
 
+def _replies(population: Population) -> str:
+    if not population.settings.log or "reciprocity" not in personal_motives(population):
+        return ""
+    return "In a log, quiet people can seem more reciprocal though they reply no more often."
+
+
 def _hidden_groups(population: Population) -> str:
     fitted = population.terms.index
+    closure = "closure"
+    if population.settings.log:
+        closure += ", as do people who are active at the same time"
     if same := [f"“{name}”" for name in population.settings.same if f"same_{name}" in fitted]:
-        return f"Hidden groups look like closure, and the model allows only for {some(same)}."
+        return f"Hidden groups look like {closure}, and the model allows only for {some(same)}."
     return (
-        "Hidden groups, such as teams, look like closure, and the model allows for none: "
+        f"Hidden groups, such as teams, look like {closure}, and the model allows for none: "
         f"name them with {option('same')}."
     )
 

@@ -119,8 +119,10 @@ def what_is_next(population: Population) -> str:
     ]
     if not parts:
         return "No single tie is likely to change next."
-    when = "As the log goes on" if population.settings.log else "By the next wave"
-    return f"{when}, the likeliest tie {', and the likeliest '.join(parts)}."
+    named = f"the likeliest tie {', and the likeliest '.join(parts)}"
+    if population.settings.log:
+        return f"As the log goes on, {named}, though a log's highest chances tend to be too high."
+    return f"By the next wave, {named}."
 
 
 def predictions(population: Population) -> list[str]:

@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 from scipy.stats import chisquare
 
 from stratnet.inference.population import draws
-from stratnet.inference.population.draws import Player, draw_ties, most_readings
+from stratnet.inference.population.draws import Player, most_readings
 from stratnet.inference.population.period import END, Clock, Parameters, Period
 from stratnet.model.covariates import Covariates
 
@@ -43,8 +43,8 @@ class World:
         self.period = Period(start, start, locked, np.ones(size, bool), self.groups)
 
     def draw(self, rng, adds, drops):
-        given = self.period, self.covariates, self.parameters
-        return draw_ties(*given, rng, adds=adds, drops=drops).toarray()
+        player = Player(self.period, self.covariates)
+        return player.draw(self.parameters, rng, adds=adds, drops=drops).toarray()
 
     def check(self, exact, repeats=6000, **numbers):
         """Test the frequency of each end against its exact chance."""
@@ -244,7 +244,9 @@ def test_the_observed_numbers_are_the_default_and_the_seed_decides():
     end = world.start ^ (world.free & (rng.random((20, 20)) < 0.2))
     period = Period(**{**vars(world.period), "end": csr_array(end)})
     first, again, other = (
-        draw_ties(period, world.covariates, world.parameters, np.random.default_rng(seed)).toarray()
+        Player(period, world.covariates)
+        .draw(world.parameters, np.random.default_rng(seed))
+        .toarray()
         for seed in (1, 1, 2)
     )
     assert (first.sum(1) == end.sum(1)).all()

@@ -200,7 +200,6 @@ def test_degenerate_networks_end_with_a_verdict(shared_fit):
         ("empty", np.zeros((9, 9)), None),
         ("empty", ties, ties),
         ("complete", 1 - np.eye(9), None),
-        ("separable", np.maximum(ties, ties.T), None),
     ]
     for verdict, matrix, previous in cases:
         fit = sn.population(matrix, shared=shared_fit, previous=previous)

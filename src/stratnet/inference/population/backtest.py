@@ -86,7 +86,7 @@ def _forecast(history: History, fit: Posterior, model: Specification, caps: Ints
 def _plain_forecasts(history: History) -> dict[str, Chances]:
     """Ties are kept and gained at the last period's rates, or all pairs are alike."""
     last, state = history.periods[-1], history.states[-1]
-    ties, everyone = state.start.astype(float), np.ones(len(state.groups))
+    ties, everyone = csr_array(state.start, dtype=np.float64), np.ones(len(state.groups))
     kept = 1 - _share(last.dropped.nnz, last.droppable.nnz)
     density = _share(state.droppable.nnz, _free_pairs(state).sum())
     return {
@@ -127,7 +127,7 @@ def _choice_losses(
     logs = {name: np.log(_choice_chances(choices, fit)) for name, fit in fits.items()}
     senders = later.added.tocoo().row
     return {
-        name: -np.bincount(senders, values, len(later.groups))
+        name: -np.bincount(senders, values, len(later.groups)).astype(float)
         for name, values in (logs | log_chances(earlier, later)).items()
     }
 

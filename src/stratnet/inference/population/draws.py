@@ -113,19 +113,6 @@ class Player:
         return kernels.Odds(cumulative, float(ceiling), returns / returns[1])
 
 
-def draw_ties(
-    period: Period,
-    covariates: Covariates,
-    parameters: Parameters,
-    rng: np.random.Generator,
-    *,
-    adds: Ints | None = None,
-    drops: Ints | None = None,
-) -> Pairs:
-    """Return one draw of a :class:`Player`."""
-    return Player(period, covariates).draw(parameters, rng, adds=adds, drops=drops)
-
-
 def most_readings(period: Period, choices: Ints | None = None) -> int | None:
     """Return how often an actor may read its neighbourhood, or None if before every choice.
 

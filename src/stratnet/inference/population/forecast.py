@@ -19,7 +19,7 @@ from stratnet.inference.population.turnover import Turnover, turnover_of
 from stratnet.model.covariates import Covariates
 
 LEAST_CHANCE = 0.001
-_FEWEST_PLAYS, _MOST_PLAYS, _MOST_STEPS = 100, 2000, 10_000_000_000
+_FEWEST_PLAYS, _MOST_PLAYS, _MOST_STEPS = 100, 2000, 5_000_000_000
 _PLAYS_A_BATCH = 50
 
 
@@ -71,7 +71,7 @@ def chances_of(
     often = csr_array(gained.multiply(gained > 1))
     unlisted = state.addable - (gained > 1).sum(axis=1)
     others = (gained.sum(axis=1) - often.sum(axis=1) + 0.5) / (plays + 1) / unlisted.clip(1)
-    lost = (changes.multiply(state.start) + 0.5 * state.droppable) / (plays + 1)
+    lost = (changes.multiply(state.start) + state.droppable.astype(float) / 2) / (plays + 1)
     return Chances(csr_array(often / (plays + 1) + state.start - lost), others)
 
 

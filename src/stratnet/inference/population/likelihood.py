@@ -72,7 +72,7 @@ def find_stretches(choices: Choices, times: Times, room: Stretches) -> int:
                     room.factors[made, term] = NOTHING
                 made += 1
     for tie, p in enumerate(times.chosen):
-        c = np.int64(pairs.chooser[p])
+        c = int(np.int64(pairs.chooser[p]))
         at = count_place(choices, c, p) + times.reading[tie] * TERM_COUNT
         _write_factors(choices, times, c, at, room.own_factors, tie)
     return made

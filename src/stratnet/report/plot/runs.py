@@ -173,7 +173,8 @@ def agreement(result: WhatIf, *, ax: Axes | None = None) -> Figure:
     ax.set(xlabel="Share of draws, %", xlim=(-102, 102), ylim=(max(len(top), 1) - 0.4, -0.6))
     ax.axvline(0, color=canvas.GREY, lw=0.8)
     for side in (-100, 100):
-        firm = ax.axvline(side * result.FIRM, color=canvas.INK, lw=0.8, ls="--", label="firm")
+        firm = ax.axvline(side * result.FIRM, color=canvas.INK, lw=0.8, ls="--")
+    firm.set_label(f"{result.FIRM:.0%} of draws")
     if own:
         box, left = ax.get_position(), 0.04 + 0.0095 * max(map(len, names), default=0)
         ax.set_position((left, box.y0, 0.97 - left, box.height))

@@ -213,9 +213,7 @@ def waves():
         yield converged(call("population"), log, note="a log", seconds=seconds)
     fit = glasgow.then(by_sex.function)
     forecast, backtest = (
-        Function(
-            lambda fit, name=name: getattr(replace(fit, _kept={}), name)(), f"Population.{name}"
-        )
+        Function(lambda fit, name=name: getattr(replace(fit), name)(), f"Population.{name}")
         for name in ("forecast", "backtest")
     )
     yield Case(forecast, fit, note="three waves")

@@ -15,3 +15,8 @@ def some(names: Collection[object], most: int = 5) -> str:
     if len(names) > most:
         shown.append(f"{len(names) - most:,} more")
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def percent(chance: float) -> str:
+    """Return ``34%`` or ``0.42%``, and never a certainty."""
+    return "over 99%" if chance > 0.99 else f"{100 * chance:.2g}%"

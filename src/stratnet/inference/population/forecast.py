@@ -71,7 +71,8 @@ def chances_of(
     often = csr_array(gained.multiply(gained > 1))
     unlisted = state.addable - (gained > 1).sum(axis=1)
     others = (gained.sum(axis=1) - often.sum(axis=1) + 0.5) / (plays + 1) / unlisted.clip(1)
-    lost = (changes.multiply(state.start) + state.droppable.astype(float) / 2) / (plays + 1)
+    doubt = 0.5 if turnover.ends_ties else 0.0
+    lost = (changes.multiply(state.start) + state.droppable.astype(float) * doubt) / (plays + 1)
     return Chances(csr_array(often / (plays + 1) + state.start - lost), others)
 
 

@@ -93,7 +93,7 @@ class Population(Result):
     """What forecasts and departures start from."""
     _simulator: Simulator | None = None
     _backtester: Callable[[Progress | None], Backtest | None] | None = None
-    _kept: dict[str, Any] = field(default_factory=dict)
+    _kept: dict[str, Any] = field(default_factory=dict, init=False)
 
     @property
     def estimated(self) -> bool:

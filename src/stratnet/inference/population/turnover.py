@@ -30,6 +30,7 @@ class Turnover:
     dropping: Rate
     state: Period
     caps: Ints
+    ends_ties: bool = True
 
     def draw(self, rng: np.random.Generator) -> tuple[Ints, Ints]:
         """Return each actor's additions and drops."""
@@ -49,7 +50,7 @@ def turnover_of(history: History, caps: Ints) -> Turnover:
     """
     last, state = history.periods[-1], history.states[-1]
     if last.clock:
-        return Turnover(_pace(last, last.clock), _never(len(caps)), state, caps)
+        return Turnover(_pace(last, last.clock), _never(len(caps)), state, caps, ends_ties=False)
     (then_adds, then_drops), (adds, drops) = _predictors(last), _predictors(state)
     able, held = last.addable > 0, np.diff(last.droppable.indptr)
     added, dropped = np.diff(last.added.indptr), np.diff(last.dropped.indptr)

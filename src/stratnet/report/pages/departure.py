@@ -5,6 +5,7 @@ from functools import partial
 
 import pandas as pd
 
+from stratnet.core.prose import percent
 from stratnet.report import plot
 from stratnet.report.pages import population
 from stratnet.report.pages.blocks import (
@@ -19,7 +20,7 @@ from stratnet.report.pages.blocks import (
 )
 from stratnet.report.pages.losses import losses_table
 from stratnet.report.plot.changes import MOST_ARROWS, MOST_DRAWN
-from stratnet.report.text.departure import flat, percent
+from stratnet.report.text.departure import flat
 from stratnet.report.text.losses import actors
 from stratnet.scenarios.departure import CHANCES, CHOICES, Departure
 

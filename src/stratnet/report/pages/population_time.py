@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from stratnet.core.prose import count
+from stratnet.core.prose import count, percent
 from stratnet.network.waves import changes, wave_names
 from stratnet.report.pages.blocks import Block, Cell, Table, Text, what_was_read
 from stratnet.report.text import population_time as text
@@ -89,7 +89,7 @@ def forecast(population: Population) -> list[Block]:
 def _ties(population: Population, table: pd.DataFrame, way: str) -> Table:
     shown = table.head(_MOST_TIES)
     first, second = ("Between", "And") if population.settings.undirected else ("From", "To")
-    chances = [Cell(text.percent(x), (x,), tone="number") for x in shown["chance"]]
+    chances = [Cell(percent(x), (x,), tone="number") for x in shown["chance"]]
     columns = {first: shown["source"], second: shown["target"], f"Chance to {way}": chances}
     return Table(f"ties likeliest to {way}", columns)
 

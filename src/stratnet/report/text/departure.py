@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from stratnet.core.prose import some
+from stratnet.core.prose import percent, some
 from stratnet.report.text.losses import actors, plain_facts
 
 if TYPE_CHECKING:
@@ -21,11 +21,6 @@ def findings(result: Departure) -> list[str]:
         stuck = table["lost_out"].any()
         return [*facts, "None of them has anyone else to choose in these data." if stuck else ""]
     return [*facts, _likeliest(choosing), _how_sure(choosing), _caveat(result)]
-
-
-def percent(chance: float) -> str:
-    """Return ``34%`` or ``0.42%``."""
-    return f"{chance:.0%}" if chance >= 0.0095 else f"{100 * chance:.2g}%"
 
 
 def flat(table: pd.DataFrame) -> pd.Series[bool]:

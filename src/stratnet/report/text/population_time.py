@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from stratnet.core.prose import count, some
+from stratnet.core.prose import count, percent, some
 from stratnet.network.waves import without_absent
 from stratnet.report.text.ranges import number
 
@@ -102,11 +102,6 @@ def likeliest(population: Population) -> dict[str, pd.DataFrame]:
         ending = old.assign(chance=1 - old["probability"]).query("chance > 0")
         tables["end"] = ending.sort_values("chance", ascending=False, kind="stable")
     return tables
-
-
-def percent(chance: float) -> str:
-    """Return ``34%`` or ``0.42%``, and never a certainty."""
-    return "over 99%" if chance > 0.99 else f"{100 * chance:.2g}%"
 
 
 def what_is_next(population: Population) -> str:

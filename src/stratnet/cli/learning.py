@@ -5,47 +5,14 @@ from itertools import starmap
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Option
 
 import stratnet as sn
-from stratnet.cli.options import ColumnsOption, Encoding, NetworkOptions, RunOptions, whole_or_name
+from stratnet.cli.games import Scale
+from stratnet.cli.options import NetworkOptions, RunOptions, whole_or_name
 from stratnet.cli.progress import watching
 from stratnet.cli.run import Run
 from stratnet.core.errors import InputError
-
-Scale = Annotated[
-    str | None,
-    Option("--scale", metavar="SCALE", help="A chart's cells: 1, 10, 100, counts or payoffs."),
-]
-
-
-def matchups(
-    file: Annotated[Path, Argument(metavar="FILE", help="A chart, counts or a match log.")],
-    options: RunOptions,
-    columns: ColumnsOption = None,
-    encoding: Encoding = None,
-    scale: Scale = None,
-) -> None:
-    """Find a real game's matchups, equilibrium and dominated strategies."""
-    from stratnet.io.output import write_csv
-
-    run = Run("matchups", options, ["matchups.csv", "pairs.csv", "equilibrium.csv"], [file])
-    reading: dict[str, Any] = {
-        "columns": columns,
-        "encoding": encoding,
-        "scale": whole_or_name(scale),
-    }
-    game = sn.read_matchups(file, **reading, seed=options.seed)
-    game = game.pseudonymised() if options.pseudonyms else game
-    run.record_file("matchups", file)
-    facts: dict[str, Any] = {"kind": game.kind, "unique_equilibrium": game.equilibrium.unique}
-    with run.writing(game, reading, **facts) as out:
-        write_csv(out / "matchups.csv", game.table.reset_index(allow_duplicates=True))
-        write_csv(out / "pairs.csv", game.pair_frame())
-        write_csv(out / "equilibrium.csv", game.to_frame())
-        if game.skills is not None:
-            write_csv(out / "skills.csv", game.skills.round(6))
-
 
 _SETTINGS = (
     ("agents", int, "N", "The number of agents.", 2500),
@@ -159,4 +126,4 @@ def _share_reading(source: PeerOptions) -> tuple[str | None, PeerOptions]:
     return ",".join(own) or None, replace(source, columns=",".join(rest) or None)
 
 
-COMMANDS = simulate, matchups
+COMMANDS = (simulate,)

@@ -24,6 +24,8 @@ from .inference.population.goodness import Goodness as Goodness
 from .inference.population.model import population as population
 from .inference.population.result import Population as Population
 from .inference.population.result import goodness_of_fit as goodness_of_fit
+from .learning.calibration.model import calibrate as calibrate
+from .learning.calibration.result import Calibration as Calibration
 from .learning.loop import simulate as simulate
 from .learning.simulation import Simulation as Simulation
 from .model.payoff import payoff as payoff

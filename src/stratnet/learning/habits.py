@@ -117,8 +117,10 @@ def read_terms(memory: Memory, i: int, seen: Floats, days: float, terms: Floats)
         terms[HABIT, s] = np.log1p(picks / _NEVER_PICKED) if picks > 1e-12 else 0.0
         for term in range(FIELD, TERM_COUNT):
             terms[term, s] = seen[term - FIELD, s]
-    if (last := memory.last[i]) >= 0:
-        terms[LOYALTY, last], terms[WIN_STAY, last] = 1.0, memory.won[i]
+    last = memory.last[i]
+    if last >= 0:
+        terms[LOYALTY, last] = 1.0
+        terms[WIN_STAY, last] = memory.won[i]
         terms[PAUSE, last] = np.log1p(days)
 
 

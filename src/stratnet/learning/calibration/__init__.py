@@ -1,0 +1,1 @@
+"""Fit the choice rule to a match log, and forecast what will be played."""

@@ -1,0 +1,108 @@
+"""Fit the choice rule by Fisher scoring: a conditional logit whose memory fades at fitted rates."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from math import ceil
+
+import numpy as np
+from scipy.special import expit, logit
+
+from stratnet.core.arrays import Bools, Floats
+from stratnet.learning.calibration.record import Games, Record
+from stratnet.learning.calibration.replay import (
+    FORGETTING,
+    NUDGE,
+    PARAMETERS,
+    SPAN,
+    Scores,
+    State,
+    score_picks,
+)
+from stratnet.learning.habits import TERM_COUNT, blank_field, blank_memory
+
+_WEIGHT_PRIOR, _FADING_PRIOR = 10.0, 1.5
+"""Standard deviations. They only keep a small log's estimates finite."""
+_PRECISION = np.repeat([_WEIGHT_PRIOR, _FADING_PRIOR], [TERM_COUNT, 2]) ** -2.0
+_USUAL_FORGETTING = 0.1
+_MOST_ALTERNATIVES = 5_000_000
+"""In a longer log, all games are remembered but only evenly spaced ones are scored."""
+_MOST_STEPS, _SETTLED = 60, 0.01
+EVERYTHING = np.ones(PARAMETERS, bool)
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """Parameters, and how they score a log's first games."""
+
+    parameters: Floats
+    scores: Scores
+    state: State
+    """As those games left it."""
+
+    @cached_property
+    def information(self) -> Floats:
+        lower = self.scores.information
+        return np.asarray(lower + np.tril(lower, -1).T)
+
+    @property
+    def identified(self) -> Bools:
+        """Whether the log says more about each parameter than its prior does."""
+        return np.asarray(np.linalg.inv(self._curvature).diagonal() * _PRECISION < 0.5)
+
+    @cached_property
+    def covariance(self) -> Floats:
+        """The sandwich, with each player as one observation (Liang and Zeger 1986)."""
+        gradients = self.scores.gradients[self.scores.gradients.any(axis=1)]
+        spread = gradients.T @ gradients * len(gradients) / max(len(gradients) - 1, 1)
+        inverse = np.linalg.inv(self._curvature)
+        return np.asarray(inverse @ (spread + np.diag(_PRECISION)) @ inverse)
+
+    @property
+    def _curvature(self) -> Floats:
+        return self.information + np.diag(_PRECISION)
+
+
+def spacing(record: Record, games: int) -> int:
+    """Return one in how many of so many games is scored."""
+    return ceil(2 * games * len(record.strategies) / _MOST_ALTERNATIVES)
+
+
+def scored(record: Record, games: Games, parameters: Floats) -> Fit:
+    """Return how these parameters fare on the first games of a log."""
+    players, size = len(record.players), len(record.strategies)
+    state, nudged = (
+        State(blank_memory(players, size), blank_field(size), *fading(parameters + nudge))
+        for nudge in (0, NUDGE)
+    )
+    blanks = games.picks.shape, (players, PARAMETERS), (PARAMETERS, PARAMETERS)
+    scores, every = Scores(*map(np.zeros, blanks)), spacing(record, len(games.score))
+    score_picks(games, every, parameters[:TERM_COUNT].copy(), state, nudged, scores)
+    return Fit(parameters, scores, state)
+
+
+def fading(parameters: Floats) -> tuple[float, float]:
+    """Return the share that a player forgets with each game, and the field's span."""
+    return float(expit(parameters[FORGETTING])), float(np.exp(parameters[SPAN]))
+
+
+def fit(record: Record, end: int, start: Floats | None = None, free: Bools = EVERYTHING) -> Fit:
+    """Fit the games before ``end``. Parameters that are not ``free`` stay as in ``start``."""
+    games, centre = record.games.part(slice(end)), np.zeros(PARAMETERS)
+    periods = np.searchsorted(record.starts, end)
+    centre[FORGETTING], centre[SPAN] = logit(_USUAL_FORGETTING), np.log(end / periods)
+
+    def loss(point: Fit) -> float:
+        return float(point.scores.losses.sum() + _PRECISION @ (point.parameters - centre) ** 2 / 2)
+
+    best, stride = scored(record, games, centre if start is None else start), 1.0
+    for _ in range(_MOST_STEPS):
+        slope = best.scores.gradients.sum(axis=0) - _PRECISION * (best.parameters - centre)
+        step, curvature = np.zeros(PARAMETERS), best.information + np.diag(_PRECISION)
+        step[free] = np.linalg.solve(curvature[np.ix_(free, free)], slope[free])
+        if stride * step @ slope < _SETTLED:
+            break
+        trial = scored(record, games, best.parameters + stride * step)
+        best, stride = (
+            (trial, min(2 * stride, 1)) if loss(trial) < loss(best) else (best, stride / 4)
+        )
+    return best

@@ -75,7 +75,10 @@ def test_the_top_share_falls_as_balance_rises():
 def test_every_setting_is_a_keyword_with_the_same_default():
     keywords = inspect.signature(sn.simulate).parameters
     left_open = dict.fromkeys(["agents", "strategies", *PRESETS["default"]])
-    data = dict.fromkeys(["network", "matchups", "patches", "progress"])
+    left_open |= dict.fromkeys(
+        ["rounds", "skill", "peer_weight", "rule", "temperature", "loyalty", "forgetting"]
+    )
+    data = dict.fromkeys(["network", "matchups", "patches", "calibrated", "start", "progress"])
     expected = SimulationSettings().model_dump() | left_open | data
     assert {name: keyword.default for name, keyword in keywords.items()} == expected
 

@@ -17,7 +17,7 @@ from stratnet.core.errors import InputError
 _SETTINGS = (
     ("agents", int, "N", "The number of agents.", 2500),
     ("strategies", int, "N", "The number of strategies.", 50),
-    ("rounds", int, "N", "The number of rounds.", 1000),
+    ("rounds", int, "N", "The number of rounds; one period if calibrated.", 1000),
     ("balance", float, "X", "0 is lopsided and 1 is fair.", 0.5),
     ("bandwidth", float, "X", "Noise in matchups, 0 to 1.", 0.5),
     ("skill", str, "X|uniform", "Above 0, up to 1.", "uniform"),
@@ -38,6 +38,8 @@ _SETTINGS = (
     ("ladder", float, "X", "0 is random opponents, 1 the nearest in performance.", 0),
     ("learner", str, "RULE", "counts, thompson or ucb.", "counts"),
     ("exploration", float, "X", "Of thompson and ucb.", 1),
+    ("loyalty", float, "X", "Log-odds for the last pick; fitted if calibrated.", 0),
+    ("forgetting", float, "X", "How far counts fade each game; fitted if calibrated.", 0),
 )
 """Each setting's name, type, placeholder and help, and the default that the help shows."""
 
@@ -76,14 +78,24 @@ def simulate(
         Path | None, Option(metavar="FILE", help="A real game: a chart, counts or a log.")
     ] = None,
     scale: Scale = None,
+    calibrated: Annotated[
+        Path | None, Option(metavar="DIR", help="Real players: the folder that calibrate wrote.")
+    ] = None,
+    start: Annotated[
+        Path | None, Option(metavar="FILE", help="Starting shares: columns of strategy and share.")
+    ] = None,
 ) -> None:
     """Simulate agents who learn strategies from results and peers."""
     from stratnet.io.output import FORMAT_VERSION, write_csv, write_json
+    from stratnet.learning.players import FILE
 
     names = ["agents.csv", "usage.csv", "trust.csv", "summary.json"]
     if settings.pair_counts:
         names.append("pair_counts.csv")
-    run = Run("simulate", options, names, [source.path, source.actors, matchups])
+    if calibrated and calibrated.is_dir():
+        calibrated /= FILE
+    files = {"calibrated": calibrated, "start": start}
+    run = Run("simulate", options, names, [source.path, source.actors, matchups, *files.values()])
     reading: dict[str, Any] = {"scale": whole_or_name(scale)}
     if matchups:
         reading["encoding"] = source.encoding
@@ -92,7 +104,7 @@ def simulate(
         if not source.path and getattr(source, field.name) != field.default:
             raise InputError(f"--{field.name} is for reading a network. Give one with --network.")
     network = run.read(source) if source.path else None
-    given = asdict(settings)
+    given = asdict(settings) | files
     if matchups:
         game = given["matchups"] = sn.read_matchups(matchups, **reading)
         run.record_file("matchups", matchups)
@@ -102,7 +114,11 @@ def simulate(
     with watching() as progress:
         result = sn.simulate(**given, seed=options.seed, network=network, progress=progress)
         summary = result.summary()
-    used = result.settings.model_dump() | {name: value for name, value in reading.items() if value}
+    for role, file in files.items():
+        if file:
+            run.record_file(role, file)
+    used = result.settings_used() if calibrated else result.settings.model_dump()
+    used |= {name: value for name, value in reading.items() if value}
     if source.columns and reading.get("columns"):
         used["columns"] = f"{source.columns},{reading['columns']}"
     with run.writing(result, used, summary) as out:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from stratnet.core.arrays import Floats
+from stratnet.core.arrays import Bools, Floats
 from stratnet.core.kernels import bare_subkernel, inline_subkernel, kernel, vector_subkernel
 from stratnet.learning.settings import SimulationSettings
 
@@ -51,7 +51,7 @@ def prior_beliefs(peer_weight: Floats, config: SimulationSettings) -> Beliefs:
     """Return agents who have played nothing, and so rate every strategy at one half."""
     size, strategies = shape = len(peer_weight), config.strategies
     optimism = config.exploration if config.learner == "ucb" else 0.0
-    temperature = config.temperature if config.rule == "boltzmann" else 0.0
+    temperature = 0.0 if config.greedy else config.temperature
     base = (1 - peer_weight) * (0.5 + optimism * _posterior_sd(0.0, 0.0))
     return Beliefs(
         wins=np.zeros(shape, np.uint32),
@@ -91,10 +91,7 @@ def learn(beliefs: Beliefs, i: int, s: int | np.uint32, against: int, won: bool)
     if len(beliefs.pairs):
         beliefs.pairs[i, s, against, WINS] += won
         beliefs.pairs[i, s, against, GAMES] += 1
-    belief = evidence(beliefs, i, s)
-    if beliefs.optimism:
-        belief += beliefs.optimism * _posterior_sd(beliefs.wins[i, s], beliefs.games[i, s])
-    beliefs.score[i, s] = (1 - beliefs.peer_weight[i]) * belief
+    _rescore(beliefs, i, s)
     weight = odds(beliefs.score[i, s] - beliefs.base[i], beliefs.precision)
     beliefs.total[i] += weight - beliefs.weight[i, s]
     beliefs.weight[i, s] = weight
@@ -102,6 +99,26 @@ def learn(beliefs: Beliefs, i: int, s: int | np.uint32, against: int, won: bool)
     if beliefs.total[i] < _CANCELLED * beliefs.peak[i]:
         beliefs.total[i] = beliefs.peak[i] = _sum(beliefs.weight, i)
     if not 1 / _RANGE < beliefs.total[i] < _RANGE:
+        reweigh(beliefs, i)
+
+
+@inline_subkernel
+def _rescore(beliefs: Beliefs, i: int, s: int | np.uint32) -> None:
+    belief = evidence(beliefs, i, s)
+    if beliefs.optimism:
+        belief += beliefs.optimism * _posterior_sd(beliefs.wins[i, s], beliefs.games[i, s])
+    beliefs.score[i, s] = (1 - beliefs.peer_weight[i]) * belief
+
+
+@kernel
+def ban(beliefs: Beliefs, banned: Bools) -> None:
+    """Give the banned strategies a score that no peers can lift, and restore any that are back."""
+    for i in range(len(beliefs.score)):
+        for s in range(len(banned)):
+            if banned[s]:
+                beliefs.score[i, s] = -np.inf
+            elif beliefs.score[i, s] == -np.inf:
+                _rescore(beliefs, i, s)
         reweigh(beliefs, i)
 
 

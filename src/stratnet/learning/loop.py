@@ -1,35 +1,24 @@
 """The round loop, which serves every variant of the model."""
 
-from collections.abc import Mapping
-from math import ceil
+from collections.abc import Mapping, Sized
 from typing import Any
 
 import numpy as np
 import psutil
 
-from stratnet.core.arrays import Floats, Indices, Ints
 from stratnet.core.errors import InputError, LimitError
-from stratnet.core.parallel import Progress, in_batches
-from stratnet.core.seeds import generator
+from stratnet.core.parallel import Progress
 from stratnet.games.matrix import checked, numbered
-from stratnet.learning.beliefs import final_evidence, prior_beliefs
-from stratnet.learning.choice import choose
-from stratnet.learning.matches import drawn, drifted, paired, patched, play
-from stratnet.learning.orders import fresh_key
+from stratnet.learning.calibrated import calibrated_settings
+from stratnet.learning.players import players_of
+from stratnet.learning.schedule import labelled, schedule, version
 from stratnet.learning.settings import SimulationSettings
 from stratnet.learning.simulation import Simulation
-from stratnet.learning.thompson import sample_posteriors
-from stratnet.learning.trust import Peers, influence, of_ties, rebuilt
-from stratnet.network.network import NetworkLike, as_network
+from stratnet.learning.starts import for_each_agent, starting_shares
+from stratnet.learning.trust import influence, of_ties
+from stratnet.learning.world import Given, World
+from stratnet.network.network import Network, NetworkLike, as_network
 from stratnet.network.order import canonical_order
-
-_Patches = dict[int, Floats]
-_GAME, _AGENTS, _SPECIALISTS, _PLAY, _DRIFT, _PATCHES, _THOMPSON = range(7)
-"""Separate random streams, so that turning one part on leaves the others' draws as they were."""
-_SAMPLED_TOGETHER = 320
-"""The agents who share a random stream for Thompson sampling."""
-_CHOSEN_TOGETHER = 8192
-"""The agents whose choices are worth a thread."""
 
 
 def simulate(
@@ -37,16 +26,18 @@ def simulate(
     network: NetworkLike = None,
     matchups: Any = None,
     patches: Mapping[int, Any] | None = None,
+    calibrated: Any = None,
+    start: Any = None,
     progress: Progress | None = None,
     agents: int | None = None,
     strategies: int | None = None,
-    rounds: int = 1000,
+    rounds: int | None = None,
     balance: float = 0.5,
     bandwidth: float = 0.5,
-    skill: float | str = "uniform",
-    peer_weight: float | str = "uniform",
-    rule: str = "boltzmann",
-    temperature: float = 0.01,
+    skill: Any = None,
+    peer_weight: Any = None,
+    rule: str | None = None,
+    temperature: float | None = None,
     rebuild_every: int = 1,
     seed: int = 0,
     preset: str = "default",
@@ -62,6 +53,8 @@ def simulate(
     ladder: float = 0.0,
     learner: str = "counts",
     exploration: float = 1.0,
+    loyalty: float | None = None,
+    forgetting: float | None = None,
     pair_counts: bool = False,
 ) -> Simulation:
     r"""Simulate agents who weigh their own results against what their peers play.
@@ -81,27 +74,35 @@ def simulate(
     matchups : Matchups, DataFrame or array, optional
         A square table of win probabilities, in place of a drawn game.
     patches : mapping of int to table, optional
-        The matchups that take over at the start of given rounds, counted from 1.
+        The matchups that take over at the start of given rounds, counted from 1. The strategies
+        that a table lacks are banned until a later one has them.
+    calibrated : Calibration or path, optional
+        Real players, from :func:`stratnet.calibrate` or its folder. They bring their game, their
+        skills, their memories and their rule of choice, whose settings are then refused.
+        ``matchups`` may still change the game, or ban strategies by leaving them out.
+    start : mapping, Series or path, optional
+        Each strategy's share in the first round, on any scale. A file has two columns.
     progress : callable, optional
         Called after each round with a stage's name, the rounds done and the rounds in all.
     agents : int, optional
         4 or more. The default is the size of ``network``, or else 2,500.
     strategies : int, optional
         2 to 10,000. The default is the size of ``matchups``, or else 50.
-    rounds : int
-        1 or more.
+    rounds : int, optional
+        1 or more. The default is one period of a calibration, or else 1,000.
     balance : float
         Of a drawn game: from 0, a strict ranking of strategies, to 1, a fair game.
     bandwidth : float
         The noise in a drawn game's matchups, from 0 to 1.
-    skill : float or "uniform"
-        One skill for all, above 0 and up to 1, or a uniform draw for each agent.
-    peer_weight : float or "uniform"
-        One weight for all, from 0 to 1, or a uniform draw for each agent.
-    rule : {"boltzmann", "greedy"}
-        Greedy choice takes the best score, and breaks ties at random.
-    temperature : float
-        :math:`T`, 0 or more; 0 is greedy.
+    skill : float, array, Series or "uniform", optional
+        Above 0 and up to 1: one for all, or one for each agent. With ``network``, a Series is
+        matched by label. The default is a uniform draw for each agent.
+    peer_weight : float, array, Series or "uniform", optional
+        From 0 to 1, and given as ``skill`` is.
+    rule : {"boltzmann", "greedy"}, optional
+        Boltzmann by default. Greedy choice takes the best score, and breaks ties at random.
+    temperature : float, optional
+        :math:`T`, 0 or more; 0 is greedy. The default is 0.01.
     rebuild_every : int
         The rounds between rebuilds of trust.
     seed : int
@@ -134,6 +135,11 @@ def simulate(
     exploration : float
         From 0 to 100: the posterior standard deviations that "ucb" adds, or the multiple of a
         draw's distance from the posterior mean that "thompson" adds.
+    loyalty : float, optional
+        The log-odds added to an agent's last pick. The default is the calibration's, or else 0.
+    forgetting : float, optional
+        The share by which an agent's counts fade with each game, from 0 to 1. The default is the
+        calibration's, or else 0.
     pair_counts : bool
         Whether to keep each agent's counts against each opposing strategy.
 
@@ -163,22 +169,35 @@ def simulate(
     >>> run.shares.round(2).tolist()
     [0.65, 0.0, 0.06, 0.0, 0.28]
     """
-    given = {n: value for n, value in locals().items() if n in SimulationSettings.model_fields}
+    settings = {n: value for n, value in locals().items() if n in SimulationSettings.model_fields}
     net = None if network is None else as_network(network)
-    table = None if matchups is None else checked(matchups)
-    config = _resolved(given, agents=net, strategies=table)
-    if table is None:
-        names, game = numbered(config.strategies), drawn(config, generator(config.seed, _GAME))
+    players = None if calibrated is None else players_of(calibrated)
+    if players:
+        settings = calibrated_settings(settings, players, start)
+        whole = checked(players.matchups)
+        table = whole if matchups is None else labelled(matchups, whole.index)
     else:
-        names, game = table.index, np.array(table, order="C")
-    schedule = _schedule(patches or {}, names, config.rounds)
+        whole = table = None if matchups is None else checked(matchups)
+    own = _own_values(settings, net)
+    config = _resolved(settings | dict.fromkeys(own, "given"), net, whole, own)
+    _check_memory(config.bytes_needed(calibrated=bool(players)))
+    names = numbered(config.strategies) if whole is None else whole.index
 
-    back: Any = slice(None)
-    fixed = None
-    if net is not None:  # It runs in canonical order, so that the order of its file cannot matter.
-        order = canonical_order(net)
-        fixed, back = of_ties(net.take(order).ties), np.argsort(order)
-    world = _World(config, game, schedule, fixed)
+    # A network runs in canonical order, so that the order of its file cannot matter.
+    order: Any = slice(None) if net is None else canonical_order(net)
+    back: Any = slice(None) if net is None else np.argsort(order)
+    given = Given(
+        game=None if table is None else version(table, names, "The game", "the calibration"),
+        patches=schedule(
+            patches or {}, names, names if table is None else table.index, config.rounds
+        ),
+        peers=None if net is None else of_ties(net.take(order).ties),
+        players=players,
+        start=None if start is None else starting_shares(start, names),
+        **{name: values[order] for name, values in own.items()},
+    )
+    world = World(config, given)
+    first = np.bincount(world.strategy[world.strategy >= 0], minlength=config.strategies)
     usage = np.zeros((config.rounds, config.strategies), np.int32)
     for number in range(1, config.rounds + 1):
         world.round(number, usage[number - 1])
@@ -192,116 +211,59 @@ def simulate(
         agents=numbered(config.agents) if net is None else net.labels,
         strategies=names,
         skill=world.general_skill[back],
-        peer_weight=beliefs.peer_weight[back],
+        peer_weight=np.full(config.agents, np.nan) if players else beliefs.peer_weight[back],
         performance=world.performance[back],
         strategy=world.strategy[back],
         wins=beliefs.wins[back],
         games=beliefs.games[back],
-        evidence=final_evidence(beliefs)[back],
+        evidence=world.last_evidence()[back],
         usage=usage,
         matchups=world.game,
         influence=weights if net is None else weights[back][:, back].sorted_indices(),
         patch_rounds=tuple(world.patch_rounds),
         pair_counts=beliefs.pairs[back] if config.keeps_pairs else None,
         network=net,
+        start_shares=first / max(first.sum(), 1),
+        banned=world.banned,
+        real_game=table is not None,
+        players=players,
     )
 
 
-def _resolved(settings: dict[str, Any], **sources: Any) -> SimulationSettings:
+def _own_values(settings: Mapping[str, Any], net: Network | None) -> dict[str, Any]:
+    """Return the settings that hold a value for each agent."""
+    own, labels = {}, None if net is None else net.labels
+    for name in ("skill", "peer_weight"):
+        if (values := for_each_agent(name, settings[name], labels)) is not None:
+            own[name] = values
+        elif settings[name] == "given":
+            raise InputError(f"{name} cannot be 'given'. Pass the values themselves.")
+    return own
+
+
+def _resolved(
+    settings: dict[str, Any], net: Network | None, game: Sized | None, own: Mapping[str, Sized]
+) -> SimulationSettings:
     """Check the settings, with the number of agents or of strategies from the data that fix it."""
-    sizes = {name: len(source) for name, source in sources.items() if source is not None}
-    for name, size in sizes.items():
-        if settings[name] not in (None, size):
-            raise InputError(f"{name} is {settings[name]}, but the data have {size}. Leave it out.")
-    config = SimulationSettings.of(**settings | sizes)
-    if (needed := config.bytes_needed()) > (free := psutil.virtual_memory().available):
+    for name, source in (("agents", net), ("strategies", game)):
+        if source is not None:
+            if settings[name] not in (None, size := len(source)):
+                raise InputError(
+                    f"{name} is {settings[name]}, but the data have {size}. Leave it out."
+                )
+            settings[name] = size
+    for name, values in own.items():
+        if settings["agents"] not in (None, len(values)):
+            raise InputError(
+                f"{name} has {len(values):,} values for {settings['agents']} agents. Give one each."
+            )
+        settings["agents"] = len(values)
+    return SimulationSettings.of(**settings)
+
+
+def _check_memory(needed: int) -> None:
+    if needed > (free := psutil.virtual_memory().available):
         raise LimitError(
             f"This run needs about {needed / 1e9:,.1f} GB of memory, and {free / 1e9:,.1f} GB is "
             "free. Use fewer agents, strategies or rounds."
         )
-    return config
-
-
-def _schedule(patches: Mapping[int, Any], names: Any, rounds: int) -> _Patches:
-    for number in patches:
-        if number not in range(1, rounds + 1):
-            raise InputError(f"A patch comes in round {number!r}. Use a round from 1 to {rounds}.")
-    return {n: np.array(checked(table, names), order="C") for n, table in patches.items()}
-
-
-class _World:
-    """The state of a run."""
-
-    def __init__(
-        self, config: SimulationSettings, game: Floats, patches: _Patches, fixed: Peers | None
-    ) -> None:
-        self.config, self.game, self.patches = config, game, patches
-        self.fixed_peers = fixed is not None
-        self.rng, self.drift_rng, self.patch_rng = (
-            generator(config.seed, s) for s in (_PLAY, _DRIFT, _PATCHES)
-        )
-        size, rng = config.agents, generator(config.seed, _AGENTS)
-        self.general_skill = _uniform_unless(config.skill, size, rng)
-        self.skill = self.general_skill[:, None]
-        if share := config.specialisation:
-            aptitude = 1 - generator(config.seed, _SPECIALISTS).random((size, config.strategies))
-            self.skill = (1 - share) * self.skill + share * aptitude
-        self.beliefs = prior_beliefs(_uniform_unless(config.peer_weight, size, rng), config)
-        self.strategy = rng.integers(config.strategies, size=size, dtype=np.int32)
-        self.record, self.performance = np.zeros((size, 2), np.int64), np.zeros(size)
-        self.peers = fixed or rebuilt(config.trust, self.performance, self.rng)
-        self.patch_rounds: list[int] = []
-        sampled = size if config.learner == "thompson" and config.exploration else 0
-        blocks = range(ceil(sampled / _SAMPLED_TOGETHER))
-        self.samplers = [generator(config.seed, _THOMPSON, block) for block in blocks]
-
-    def round(self, number: int, usage: Indices) -> None:
-        config, beliefs, performance = self.config, self.beliefs, self.performance
-        self._change_game(number)
-        if self.samplers:
-            in_batches(self._sample, np.arange(len(self.samplers)), stage="Sampling")
-        self.strategy = self._choices(fresh_key(self.rng))
-        order = paired(performance, config.ladder, self.rng)
-        table = order, self.strategy, self.skill, self.game
-        play(beliefs, *table, self.record, performance, usage, fresh_key(self.rng))
-        if not self.fixed_peers and number % config.rebuild_every == 0:
-            self.peers = rebuilt(config.trust, performance, self.rng)
-
-    def _choices(self, key: int) -> Indices:
-        config, after = self.config, np.empty_like(self.strategy)
-        world = self.beliefs, self.peers, self.performance, self.strategy
-        listening = config.direction, config.peers == "share"
-
-        def work(starts: Ints) -> None:
-            agents = int(starts[0]), min(int(starts[0]) + _CHOSEN_TOGETHER, config.agents)
-            choose(*world, *listening, key, agents, after)
-
-        if len(starts := np.arange(0, config.agents, _CHOSEN_TOGETHER)) == 1:
-            work(starts)
-        else:
-            in_batches(work, starts, stage="Choosing", batch=1)
-        return after
-
-    def _change_game(self, number: int) -> None:
-        config = self.config
-        if config.drift:
-            self.game = drifted(self.game, config.drift, self.drift_rng)
-        if number in self.patches:
-            self.game = self.patches[number]
-        elif config.patch_every and number > 1 and (number - 1) % config.patch_every == 0:
-            self.game = patched(self.game, config.patch_size, config, self.patch_rng)
-        else:
-            return
-        self.patch_rounds.append(number)
-
-    def _sample(self, blocks: Ints) -> None:
-        for block in blocks.tolist():
-            first, rng = block * _SAMPLED_TOGETHER, self.samplers[block]
-            shape = min(_SAMPLED_TOGETHER, self.config.agents - first), 2 * self.config.strategies
-            normals = rng.standard_normal(shape)
-            sample_posteriors(self.beliefs, first, self.config.exploration, normals, fresh_key(rng))
-
-
-def _uniform_unless(value: float | str, size: int, rng: np.random.Generator) -> Floats:
-    values = 1 - rng.random(size)  # Drawn even if unused, so that later draws stay the same.
-    return values if isinstance(value, str) else np.full(size, value)

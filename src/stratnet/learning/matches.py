@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from stratnet.core.arrays import Floats, Indices, Ints
+from stratnet.core.arrays import Bools, Floats, Indices, Ints
 from stratnet.core.kernels import kernel
 from stratnet.core.seeds import uniform
 from stratnet.learning.beliefs import GAMES, WINS, Beliefs, learn
@@ -70,15 +70,16 @@ def play(
     performance: Floats,
     usage: Indices,
     key: int,
-) -> None:
+) -> tuple[Indices, Bools]:
     r"""Play each pair's match, and let both learn from it.
 
     The first wins with probability :math:`a_i c_{ss'} / (a_i c_{ss'} + a_j c_{s's})`. ``skill`` has
     a column for each strategy, or one for all, and ``record`` is each agent's wins and games.
-    ``usage`` counts the agents on each strategy.
+    ``usage`` counts the agents on each strategy. Return the strategy that each agent met, or -1 if
+    it sat out, and whether it won.
     """
     varied = skill.shape[1] > 1
-    met, won = np.full(len(strategy), -1, np.int32), np.empty(len(strategy), np.bool_)
+    met, won = np.full(len(strategy), -1, np.int32), np.zeros(len(strategy), np.bool_)
     for at in range(0, len(order), 2):
         i, j = np.uint32(order[at]), np.uint32(order[at + 1])
         s, t = np.uint32(strategy[i]), np.uint32(strategy[j])
@@ -92,3 +93,4 @@ def play(
             wins, games = record[k, WINS] + won[k], record[k, GAMES] + 1
             record[k, WINS], record[k, GAMES] = wins, games
             performance[k] = (2 * wins - games) / games
+    return met, won

@@ -1,12 +1,15 @@
 """Every setting of the simulation, with its range."""
 
-from typing import Annotated, Any, Literal, TypeAlias
+from typing import Annotated, Any, Literal, Self, TypeAlias
 
 from pydantic import Field, model_validator
 
+from stratnet.core.options import option
 from stratnet.core.settings import Checked
 
 Share: TypeAlias = Annotated[float, Field(ge=0, le=1)]
+_Varied: TypeAlias = Literal["uniform", "given"]
+"""``given`` records that each agent had a value of its own."""
 
 PRESETS = {
     "default": {
@@ -34,10 +37,10 @@ class SimulationSettings(Checked):
     rounds: int = _field(1000, "The number of rounds, 1 to 2 billion.", ge=1, le=MOST_ROUNDS)
     balance: Share = _field(0.5, "From 0, a strict ranking of strategies, to 1, a fair game.")
     bandwidth: Share = _field(0.5, "The noise in the matchups, from 0 to 1.")
-    skill: Annotated[float, Field(gt=0, le=1)] | Literal["uniform"] = _field(
+    skill: Annotated[float, Field(gt=0, le=1)] | _Varied = _field(
         "uniform", "One skill for all, above 0 and up to 1, or uniform."
     )
-    peer_weight: Share | Literal["uniform"] = _field(
+    peer_weight: Share | _Varied = _field(
         "uniform", "The weight of peers against own results, from 0 to 1, or uniform."
     )
     rule: Literal["boltzmann", "greedy"] = _field("boltzmann", "boltzmann or greedy choice.")
@@ -63,6 +66,8 @@ class SimulationSettings(Checked):
     ladder: Share = _field(0.0, "From 0, random opponents, to 1, the nearest in performance.")
     learner: Literal["counts", "thompson", "ucb"] = _field("counts", "counts, thompson or ucb.")
     exploration: float = _field(1.0, "How far thompson and ucb explore, 0 to 100.", ge=0, le=100)
+    loyalty: float = _field(0.0, "Log-odds for the last pick, -100 to 100.", ge=-100, le=100)
+    forgetting: Share = _field(0.0, "The share by which counts fade with each game, 0 to 1.")
     pair_counts: bool = _field(False, "Whether to keep counts against each opposing strategy.")
 
     @model_validator(mode="before")
@@ -71,13 +76,42 @@ class SimulationSettings(Checked):
         given = {n: v for n, v in values.items() if v is not None or n not in cls.model_fields}
         return PRESETS.get(str(given.get("preset")), {}) | given
 
+    @model_validator(mode="after")
+    def _habits_have_a_meaning(self) -> Self:
+        if self.loyalty and self.greedy:
+            raise ValueError(
+                f"{option('loyalty')} is in log-odds, which greedy choice ignores. Use Boltzmann "
+                "choice, with a temperature above 0."
+            )
+        if self.habitual and (self.evidence == "max" or self.explores):
+            name, plain = ("learner", "counts") if self.explores else ("evidence", "mean")
+            raise ValueError(
+                f"Agents with loyalty or forgetting go by their mean win rates, so they cannot "
+                f"have {option(name, getattr(self, name))}. Use {option(name, plain)}."
+            )
+        return self
+
+    @property
+    def greedy(self) -> bool:
+        return self.rule == "greedy" or not self.temperature
+
+    @property
+    def explores(self) -> bool:
+        return self.learner != "counts" and self.exploration > 0
+
+    @property
+    def habitual(self) -> bool:
+        return bool(self.loyalty or self.forgetting)
+
     @property
     def keeps_pairs(self) -> bool:
         return self.pair_counts or self.evidence == "max"
 
-    def bytes_needed(self) -> int:
+    def bytes_needed(self, calibrated: bool = False) -> int:
         """Return about the most memory that the run and its metrics hold at once."""
         each = 48 if self.specialisation else 40
+        if calibrated or self.habitual:
+            each += 32
         if self.keeps_pairs:
             each += 8 * self.strategies
         tables = 16 * self.rounds * self.strategies + 48 * self.strategies**2

@@ -4,18 +4,22 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from stratnet.core.arrays import Floats, Indices, Ints
+from stratnet.core.arrays import Bools, Floats, Indices, Ints
 from stratnet.core.errors import InputError
 from stratnet.core.results import Result
 from stratnet.io.source import Origin
 from stratnet.learning.beliefs import GAMES
+from stratnet.learning.calibrated import OF_DRAWN_GAMES, REPLACED
+from stratnet.learning.habitual import games_per_round
 from stratnet.learning.metrics import clusters, modes, outcomes, structure
+from stratnet.learning.players import Players
 from stratnet.learning.settings import SimulationSettings
 from stratnet.network.network import Network
 
@@ -31,6 +35,7 @@ class Simulation(Result):
     strategies: pd.Index[str]
     skill: Floats
     peer_weight: Floats
+    """NaN for calibrated players, whose rule has other weights."""
     performance: Floats
     """Wins less losses, over games."""
     strategy: Indices
@@ -51,11 +56,43 @@ class Simulation(Result):
     """N x S x S x 2: wins and games against each strategy, if they were kept."""
     network: Network | None
     """The real peer graph, if one was given."""
+    start_shares: Floats
+    """Each strategy's share of the agents before the first round."""
+    banned: Bools
+    """Which strategies were banned in the last round."""
+    real_game: bool
+    """Whether the matchups were given, and not drawn."""
+    players: Players | None
+    """The real players that the agents were drawn from, if any."""
+
+    @property
+    def calibrated(self) -> bool:
+        """Whether the agents were drawn from real players."""
+        return self.players is not None
+
+    @property
+    def periods(self) -> float:
+        """How many of the calibration's periods the run stands for; NaN without one."""
+        if self.players is None:
+            return np.nan
+        return len(self.usage) * games_per_round(self.players) / self.players.period_games
+
+    @property
+    def last_game(self) -> Floats:
+        """The last matchups, without the banned strategies."""
+        return self.matchups[self._allowed][:, self._allowed]
+
+    def settings_used(self) -> dict[str, Any]:
+        """Return the settings, without those that a real game or real players replaced."""
+        unused = {*REPLACED} if self.calibrated else set()
+        if self.real_game and not self.settings.patch_every:
+            unused.update(OF_DRAWN_GAMES)
+        return self.settings.model_dump(exclude=unused)
 
     @cached_property
     def ndcg(self) -> Floats:
         """How well each agent ranks the strategies; NaN if they are all equally strong."""
-        return outcomes.ndcg(self.evidence, self.matchups)
+        return outcomes.ndcg(self.evidence[:, self._allowed], self.last_game)
 
     @cached_property
     def total_wins(self) -> Ints:
@@ -66,6 +103,11 @@ class Simulation(Result):
     def shares(self) -> Floats:
         """Each strategy's mean share over the second half of the rounds."""
         return np.asarray(self.usage[len(self.usage) // 2 :].mean(axis=0) / len(self.agents))
+
+    @property
+    def end_shares(self) -> Floats:
+        """Each strategy's share in the last round."""
+        return np.asarray(self.usage[-1] / len(self.agents))
 
     @property
     def top_share(self) -> float:
@@ -140,6 +182,10 @@ class Simulation(Result):
     def _repr_html_(self) -> str:
         return self.to_frame().to_html(max_rows=10, float_format="{:.3f}".format)
 
+    @property
+    def _allowed(self) -> Bools | slice:
+        return ~self.banned if self.banned.any() else slice(None)
+
     def _ties(self) -> csr_array[np.float64]:
         ties = self.influence.astype(np.float64).sorted_indices()
         ties.eliminate_zeros()
@@ -149,13 +195,13 @@ class Simulation(Result):
     def _metrics(self) -> dict[str, float | bool]:
         dip, gap = modes.valley(self.total_wins), self.embedding.valley
         return {
-            **outcomes.dominance(self.shares, self.usage[-1], self.matchups),
+            **outcomes.dominance(self.shares, self.usage[-1], self.matchups[:, self._allowed]),
             **outcomes.performance(self.performance, self.skill, self.peer_weight),
             "two_modes": dip.clear,
             "modes_p": dip.p,
             "modes_depth": dip.depth,
             "ndcg": float(self.ndcg.mean()),
-            "ndcg_chance": outcomes.chance_ndcg(self.matchups),
+            "ndcg_chance": outcomes.chance_ndcg(self.last_game),
             "strategies_tried": float(np.count_nonzero(self.games) / len(self.agents)),
             "clusters_distinct": gap.clear,
             "clusters_p": gap.p,

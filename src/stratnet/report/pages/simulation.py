@@ -1,6 +1,7 @@
 """The page for :func:`stratnet.simulate`."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -24,33 +25,53 @@ _METHOD = (
     "NDCG ranks by an agent's own evidence and averages over ties. The core is that of Borgatti "
     "and Everett's discrete model, chosen by degree."
 )
+_REAL_METHOD = (
+    "In each round every agent chose a strategy by weighing its own results against its peers' "
+    "choices, and played one opponent. Skills, peer weights and trust were not measured, so "
+    "nothing is reported about them."
+)
+_CALIBRATED_METHOD = (
+    "Agents were drawn from the log's last players, in proportion to their games, with their "
+    "skills and memories. In each round every agent chose a strategy by the rule fitted to the "
+    "log, and played one opponent; some gave way to newcomers. The shares at the start are those "
+    "of the players' last picks. The rule and the matchups are taken as exact."
+)
 _SOURCE = "The model follows Yelibi, Understanding How Agents Learn in Multi-Strategy Games."
 
 
 def page(run: Simulation) -> Page:
-    """Lay out a run: what was played, who won, what was learnt and who trusts whom."""
-
-    def shown(
-        draw: Callable[[Simulation], Figure], caption: str, when: object = True
-    ) -> list[Block]:
-        return [picture(lambda: draw(run), caption)] if when else []
-
-    size, metrics, real = len(run.agents), run.metrics(), run.network
-    few = " Dots are an even sample of the agents." if size > MOST_MARKS else ""
-    banded = real is None and run.settings.trust == "similarity"
-    band = " Similarity trust is one band, from the worst performer to the best." if banded else ""
-    given = not run.strategies.str.isdigit().all() and not run.settings.patch_every
-    used = run.settings.model_dump(exclude={"balance", "bandwidth"} if given else None)
-    settings = {name: str(value) for name, value in used.items()}
-    values = [_YES_NO[v] if isinstance(v, bool) else round(v, 6) for v in metrics.values()]
+    """Lay out a run: what was played and, in a drawn game, how the agents fared."""
+    real, settings = run.network, {name: str(v) for name, v in run.settings_used().items()}
+    method = _CALIBRATED_METHOD if run.calibrated else _REAL_METHOD if run.real_game else _METHOD
     sections: dict[str, list[Block]] = {
         "Summary": [Findings(run.findings()), *([] if real is None else [_SIMULATED])],
         "Strategies": [
-            *shown(plot.usage, "The most used strategies, round by round."),
-            *shown(plot.diversity, "How many equally used strategies would be as diverse."),
+            *_shown(run, plot.usage, "The most used strategies, round by round."),
+            *_shown(run, plot.diversity, "How many equally used strategies would be as diverse."),
             *_strategies(run),
-            *shown(plot.matchups, "Who beats whom at equal skill, at the end of the run."),
+            *_shown(run, plot.matchups, "Who beats whom at equal skill, at the end of the run."),
         ],
+        **({} if run.real_game else _agents(run)),
+        "The peer network": [] if real is None else blocks.what_was_read(real),
+        "Method": [method, Facts(settings), Text(_SOURCE, "aside")],
+    }
+    return Page("How the metagame played out", run.size, sections)
+
+
+def _shown(
+    run: Simulation, draw: Callable[[Simulation], Figure], caption: str, when: object = True
+) -> list[Block]:
+    return [picture(lambda: draw(run), caption)] if when else []
+
+
+def _agents(run: Simulation) -> dict[str, list[Block]]:
+    """Return who won, what was learnt and who trusts whom."""
+    size, metrics, shown = len(run.agents), run.metrics(), partial(_shown, run)
+    few = " Dots are an even sample of the agents." if size > MOST_MARKS else ""
+    banded = run.network is None and run.settings.trust == "similarity"
+    band = " Similarity trust is one band, from the worst performer to the best." if banded else ""
+    values = [_YES_NO[v] if isinstance(v, bool) else round(v, 6) for v in metrics.values()]
+    return {
         "Performance": [
             *shown(plot.performance, "From -1, every game lost, to 1, every game won."),
             *shown(plot.skill, f"Performance against skill.{few}", np.ptp(run.skill)),
@@ -71,19 +92,21 @@ def page(run: Simulation) -> Page:
             *shown(plot.mixing, "Trust on the diagonal joins agents of like performance."),
         ],
         "Metrics": [Table("metrics", {"Metric": metrics, "Value": values})],
-        "The peer network": [] if real is None else blocks.what_was_read(real),
-        "Method": [_METHOD, Facts(settings), Text(_SOURCE, "aside")],
     }
-    return Page("How the metagame played out", run.size, sections)
 
 
 def _strategies(run: Simulation) -> list[Block]:
-    top = np.argsort(-run.shares, kind="stable")[:_MOST_STRATEGIES]
+    name, shares = "Share in the second half (%)", run.shares
+    if run.calibrated:
+        name, shares = "Share at the start (%)", run.start_shares
+    top = np.argsort(-np.maximum(shares, run.shares), kind="stable")[:_MOST_STRATEGIES]
     columns = {
         "Strategy": run.strategies[top],
-        "Share in the second half (%)": (100 * run.shares[top]).round(1),
-        "Share at the end (%)": (100.0 * run.usage[-1, top] / len(run.agents)).round(1),
-        "Mean chance of winning (%)": (100 * run.matchups[top].mean(axis=1)).round(1),
+        name: (100 * shares[top]).round(1),
+        "Share at the end (%)": (100 * run.end_shares[top]).round(1),
+        "Mean chance of winning (%)": (100 * run.matchups[top][:, ~run.banned].mean(axis=1)).round(
+            1
+        ),
     }
     note = f"The {len(top)} most used of {len(run.strategies):,} strategies."
     table = Table("strategies", columns)

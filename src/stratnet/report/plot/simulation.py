@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from stratnet.core.arrays import Floats
-from stratnet.core.errors import LimitError
+from stratnet.core.errors import InputError, LimitError
 from stratnet.learning.metrics import outcomes, structure
 from stratnet.learning.metrics.clusters import spread_rows
 from stratnet.learning.metrics.modes import histogram
@@ -335,13 +335,15 @@ def matchups(run: Simulation, *, ax: Axes | None = None) -> Figure:
     'Strategy, strongest first'
     """
     ax = canvas.axes(ax, 5.0)
-    who_beats_whom(ax, 100 * run.matchups, run.strategies, 50)
+    who_beats_whom(ax, 100 * run.last_game, run.strategies[~run.banned], 50)
     return canvas.finish(ax, xlabel="Opposing strategy", ylabel="Strategy, strongest first")
 
 
 def _against(
     run: Simulation, ax: Axes | None, across: tuple[Floats, str], colour: tuple[Floats, str]
 ) -> Figure:
+    if np.isnan(across[0]).any():
+        raise InputError("Calibrated players have no peer weight of their own to draw.")
     ax, x = canvas.axes(ax, 4.2), across[0]
     rows = spread_rows(run.performance, run.skill, MOST_MARKS)
     _dots(ax, np.column_stack([x[rows], run.performance[rows]]), colour[0][rows], colour[1])
@@ -353,6 +355,7 @@ def _against(
 
 
 def _dots(ax: Axes, xy: Floats, values: Floats, name: str) -> None:
+    values = np.nan_to_num(values)  # Calibrated players have no peer weight.
     size = float(np.clip(9000 / len(xy), 7, 60))
     dots = ax.scatter(xy[:, 0], xy[:, 1], size, values, lw=0, zorder=3, rasterized=len(xy) > 300)
     if np.ptp(values):

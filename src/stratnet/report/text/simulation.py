@@ -8,17 +8,21 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from stratnet.core.options import option
 from stratnet.core.prose import count, some
 
 if TYPE_CHECKING:
     from stratnet.learning.simulation import Simulation
 
 _CLEAR_CORE = 0.5
+_MOST_NAMED = 3
 
 
 def summary(run: Simulation) -> str:
     """Return the run's size and its findings."""
-    return "\n".join([f"Simulated {size(run)}.", *run.findings()])
+    lines = run.findings()
+    lines.insert(1 if run.real_game else 0, f"Simulated {size(run)}.")
+    return "\n".join(lines)
 
 
 def size(run: Simulation) -> str:
@@ -29,25 +33,84 @@ def size(run: Simulation) -> str:
 
 def findings(run: Simulation) -> list[str]:
     """Return the findings, the headline first."""
+    one_run = f"This is one run, with seed {run.settings.seed}. Compare seeds before relying on it."
+    if run.calibrated:
+        return [_leaders(run), _movers(run), _bans(run), _span(run), one_run]
+    if run.real_game:
+        return [_no_forecast(), _largest(run), _bans(run), one_run]
     m = run.metrics()
-    top = run.strategies[np.flatnonzero(run.shares == run.top_share)]
-    who = named(top[0]) if len(top) == 1 else f"Strategies {some(top)} each"
     return [
-        f"{who} held the largest share, {run.top_share:.0%} of agents over the second half of the "
-        f"run. Play was as diverse as {m['diversity']:.1f} equally used strategies.",
+        _largest(run),
+        _bans(run),
         _modes(m),
         _correlations(m),
         _learning(m),
         _clusters(m),
         _mixing(run, m),
         _core(run, m),
-        f"This is one run, with seed {run.settings.seed}. Compare seeds before relying on it.",
+        one_run,
     ]
 
 
 def named(strategy: str) -> str:
     """Return what to call a strategy, since a bare number would not pass for one."""
     return f"Strategy {strategy}" if strategy.isdigit() else strategy
+
+
+def _no_forecast() -> str:
+    return (
+        "This is not a forecast: the game is real, but its players are invented. To start from "
+        f"real ones, run calibrate on a match log and use {option('calibrated')} with its result."
+    )
+
+
+def _largest(run: Simulation) -> str:
+    top = run.strategies[np.flatnonzero(run.shares == run.top_share)]
+    who = named(top[0]) if len(top) == 1 else f"Strategies {some(top)} each"
+    return (
+        f"{who} held the largest share, {run.top_share:.0%} of agents over the second half of the "
+        f"run. Play was as diverse as {run.metrics()['diversity']:.1f} equally used strategies."
+    )
+
+
+def _leaders(run: Simulation) -> str:
+    top = np.argsort(-run.end_shares, kind="stable")[:_MOST_NAMED]
+    return f"From the start of the run to its end, {some([_change(run, s) for s in top])}."
+
+
+def _movers(run: Simulation) -> str:
+    change = run.end_shares - run.start_shares
+    most = int(abs(change).argmax())
+    if not change[most]:
+        return ""
+    return (
+        f"In all, {abs(change).sum() / 2:.0%} of play shifted between strategies. The largest "
+        f"move: {_change(run, most)}."
+    )
+
+
+def _change(run: Simulation, s: int) -> str:
+    return (
+        f"{named(run.strategies[s])} went from {run.start_shares[s]:.1%} to {run.end_shares[s]:.1%}"
+    )
+
+
+def _bans(run: Simulation) -> str:
+    if not (banned := [named(name) for name in run.strategies[run.banned]]):
+        return ""
+    verb = "was" if len(banned) == 1 else "were"
+    return f"{some(banned)} {verb} left out of the last chart, and so banned."
+
+
+def _span(run: Simulation) -> str:
+    assert run.players
+    amount = f"{run.periods:.2g}" if run.periods < 10 else f"{run.periods:,.0f}"
+    unit = run.players.period + ("" if amount == "1" else "s")
+    whole = " of the log" if run.players.period == "tenth" else ""
+    return (
+        f"The run stands for about {amount} {unit}{whole}, at the pace of the log's last one: "
+        f"{count(run.players.period_games, 'game')}."
+    )
 
 
 def _modes(m: Mapping[str, float]) -> str:

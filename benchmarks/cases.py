@@ -317,6 +317,7 @@ def simulate():
         yield Case(call("simulate", **variant), default, seconds=2, cores=1)
     for cores in (1, 2):
         yield Case(call("simulate", learner="thompson"), default, seconds=6, cores=cores)
+    yield Case(call("simulate", loyalty=1, forgetting=0.05), default, cores=1)
     on_network = Function(lambda net: sn.simulate(network=net, rounds=100), "simulate(rounds=100)")
     yield from each(on_network, TEAM, CITY, note="as `network`")
     yield from each(afresh(call("Simulation.metrics")), *map(simulated, (100, 100_000)))

@@ -333,6 +333,13 @@ def matchups():
     yield from each(Command("matchups FILE -o out"), *charts, million)
 
 
+def calibrate():
+    command = Command("calibrate FILE -o out")
+    yield Case(call("calibrate"), LOG)
+    yield Case(command, shared("Yomi, 25,313 games", "matchups/yomi_log.csv.gz"), seconds=10)
+    yield Case(command, inputs.match_log(10**6, 30_000), seconds=120)
+
+
 def design(levels, trials, **fixed):
     values = np.linspace(0, 1, levels).tolist()
     grid = {"balance": values, "peer_weight": values, "rule": ["greedy", "boltzmann"]}
@@ -388,6 +395,10 @@ def report():
             [log.then(sn.read_matchups) for log in (LOG, inputs.match_log(100_000, 3_000, 60))],
             "chart equilibrium adjustment",
         ),
+        "calibration": (
+            [log.then(sn.calibrate) for log in (LOG, inputs.match_log(20_000, 1_000, 60))],
+            "forecast backtest parts",
+        ),
         "sweep": ([runs.then(sn.sweep) for runs in (FEW_RUNS, MANY_RUNS)], "sweep heatmap"),
         "patch": (
             [size(n, "strategies").then(inputs.patched_files).then(patched) for n in (10, 150)],
@@ -424,6 +435,6 @@ AREAS = {
     area.__name__: list(area())
     for area in (
         *(start, read, convert, generate, infer, population, waves, stability, form),
-        *(tmfg, simulate, matchups, sweep, report, reproduce),
+        *(tmfg, simulate, matchups, calibrate, sweep, report, reproduce),
     )
 }

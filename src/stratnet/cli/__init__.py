@@ -10,7 +10,16 @@ from typing import Annotated
 import typer
 
 from stratnet import __version__
-from stratnet.cli import experiments, formation, games, inference, learning, networks, planar
+from stratnet.cli import (
+    calibration,
+    experiments,
+    formation,
+    games,
+    inference,
+    learning,
+    networks,
+    planar,
+)
 from stratnet.cli.options import with_groups
 from stratnet.core.errors import StratnetError
 from stratnet.core.options import in_shell
@@ -22,7 +31,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for _area in (networks, inference, formation, learning, games, planar, experiments):
+for _area in (networks, inference, formation, learning, games, calibration, planar, experiments):
     for _command in _area.COMMANDS:
         app.command()(with_groups(_command))
 

@@ -1,3 +1,6 @@
+from .calibration import backtest as backtest
+from .calibration import forecast as forecast
+from .calibration import parts as parts
 from .changes import stability as stability
 from .changes import what_if as what_if
 from .counts import leanings as leanings

@@ -20,13 +20,17 @@ TERMS = {
     "win_stay": "it was the last pick, and won",
     "pause": "it was the last pick, times the log of 1 + the days since",
     "habit": "the log of the player's fading count of picks of it",
-    "recent_share": "the log of its share of everyone's recent picks",
-    "lasting_share": "the log of its share of all picks so far",
+    "favourite": "the log of all the player's picks of it so far",
+    "untried": "the player has never picked it",
+    "recent_share": "if untried, the log of its share of everyone's recent picks",
+    "lasting_share": "if untried, the log of its share of all picks so far",
     "field_wins": "its recent win rate in everyone's games",
 }
-EVIDENCE, PEERS, LOYALTY, WIN_STAY, PAUSE, HABIT, FIELD = range(7)
-"""Places among the terms. Those from ``FIELD`` on are the same for everyone."""
+EVIDENCE, PEERS, LOYALTY, WIN_STAY, PAUSE, HABIT, FAVOURITE, UNTRIED, FIELD = range(9)
+"""Places among the terms. Those from ``FIELD`` on come from watching everyone."""
 TERM_COUNT = len(TERMS)
+RECENT, LASTING, WIN_RATE = range(TERM_COUNT - FIELD)
+"""The rows of what :func:`watch` returns. Shares are multiples of an even share."""
 _NEVER_PICKED = 0.02
 """The count of picks that stands for none, whose log would not be finite."""
 _EVEN_GAMES = 50.0
@@ -44,6 +48,8 @@ class Memory(NamedTuple):
     """The last pick, or -1."""
     won: Floats
     """Its score: 1, 0.5 or 0."""
+    ever: Floats
+    """All the picks so far, which do not fade."""
 
 
 class Field(NamedTuple):
@@ -58,8 +64,8 @@ class Field(NamedTuple):
 
 def blank_memory(players: int, strategies: int) -> Memory:
     """Return players who have not played."""
-    picks, wins, met = np.zeros((3, players, strategies))
-    return Memory(picks, wins, met, np.full(players, -1, np.int32), np.zeros(players))
+    picks, wins, met, ever = np.zeros((4, players, strategies))
+    return Memory(picks, wins, met, np.full(players, -1, np.int32), np.zeros(players), ever)
 
 
 def blank_field(strategies: int) -> Field:
@@ -75,6 +81,7 @@ def remember(memory: Memory, i: int, own: int, other: int, score: float, forgett
         memory.wins[i, s] *= 1 - forgetting
         memory.met[i, s] *= 1 - forgetting
     memory.picks[i, own] += 1
+    memory.ever[i, own] += 1
     memory.wins[i, own] += score
     memory.met[i, other] += 1
     memory.last[i], memory.won[i] = own, score
@@ -94,9 +101,9 @@ def watch(field: Field, picks: Floats, wins: Floats, games: float, span: float) 
         field.ever[s] += picks[s]
         recent, lasting = recent + field.picks[s], lasting + field.ever[s]
     for s in range(size):
-        seen[0, s] = np.log((field.picks[s] + 0.5) / recent)
-        seen[1, s] = np.log((field.ever[s] + 0.5) / lasting)
-        seen[2, s] = (field.wins[s] + _EVEN_GAMES / 2) / (field.picks[s] + _EVEN_GAMES)
+        seen[RECENT, s] = np.log(size * (field.picks[s] + 0.5) / recent)
+        seen[LASTING, s] = np.log(size * (field.ever[s] + 0.5) / lasting)
+        seen[WIN_RATE, s] = (field.wins[s] + _EVEN_GAMES / 2) / (field.picks[s] + _EVEN_GAMES)
     return seen
 
 
@@ -110,13 +117,16 @@ def read_terms(memory: Memory, i: int, seen: Floats, days: float, terms: Floats)
     for s in range(size):
         met += memory.met[i, s]
     for s in range(size):
-        picks = memory.picks[i, s]
+        picks, ever = memory.picks[i, s], memory.ever[i, s]
         terms[EVIDENCE, s] = posterior_mean(memory.wins[i, s], picks)
         terms[PEERS, s] = memory.met[i, s] / met
         terms[LOYALTY, s] = terms[WIN_STAY, s] = terms[PAUSE, s] = 0.0
         terms[HABIT, s] = np.log1p(picks / _NEVER_PICKED) if picks > 1e-12 else 0.0
-        for term in range(FIELD, TERM_COUNT):
-            terms[term, s] = seen[term - FIELD, s]
+        terms[FAVOURITE, s] = np.log(ever) if ever > 1 else 0.0
+        terms[UNTRIED, s] = untried = 1.0 if ever == 0 else 0.0
+        terms[FIELD + RECENT, s] = untried * seen[RECENT, s]
+        terms[FIELD + LASTING, s] = untried * seen[LASTING, s]
+        terms[FIELD + WIN_RATE, s] = seen[WIN_RATE, s]
     last = memory.last[i]
     if last >= 0:
         terms[LOYALTY, last] = 1.0

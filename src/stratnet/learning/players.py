@@ -106,7 +106,8 @@ def _checked(players: Players) -> Players:
     """The kernels do not check their indices."""
     size, strategies = len(players), len(players.matchups)
     shapes = [part.shape for part in (*players.memory, players.skill, *players.field)]
-    expected = [(size, strategies)] * 3 + [(size,)] * 3 + [(strategies,)] * 3
+    expected = [(size, strategies)] * 3 + [(size,)] * 2 + [(size, strategies), (size,)]
+    expected += [(strategies,)] * 3
     if shapes != expected or players.memory.last.max() >= strategies or not len(players.pauses):
         raise ValueError
     return players

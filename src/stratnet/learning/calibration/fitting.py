@@ -1,7 +1,7 @@
 """Fit the choice rule by Fisher scoring: a conditional logit whose memory fades at fitted rates."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from math import ceil
 
 import numpy as np
@@ -26,7 +26,9 @@ _PRECISION = np.repeat([_WEIGHT_PRIOR, _FADING_PRIOR], [TERM_COUNT, 2]) ** -2.0
 _USUAL_FORGETTING = 0.1
 _MOST_ALTERNATIVES = 5_000_000
 """In a longer log, all games are remembered but only evenly spaced ones are scored."""
-_MOST_STEPS, _SETTLED = 60, 0.01
+_SPANS_TRIED = 1 / 16, 1 / 4, 1
+"""As multiples of a period's games."""
+_MOST_STEPS, _SETTLED = 60, 0.02
 EVERYTHING = np.ones(PARAMETERS, bool)
 
 
@@ -40,26 +42,23 @@ class Fit:
     """As those games left it."""
 
     @cached_property
-    def information(self) -> Floats:
+    def curvature(self) -> Floats:
+        """Of the log posterior."""
         lower = self.scores.information
-        return np.asarray(lower + np.tril(lower, -1).T)
+        return np.asarray(lower + np.tril(lower, -1).T + np.diag(_PRECISION))
 
     @property
     def identified(self) -> Bools:
         """Whether the log says more about each parameter than its prior does."""
-        return np.asarray(np.linalg.inv(self._curvature).diagonal() * _PRECISION < 0.5)
+        return np.asarray(np.linalg.inv(self.curvature).diagonal() * _PRECISION < 0.5)
 
     @cached_property
     def covariance(self) -> Floats:
         """The sandwich, with each player as one observation (Liang and Zeger 1986)."""
         gradients = self.scores.gradients[self.scores.gradients.any(axis=1)]
         spread = gradients.T @ gradients * len(gradients) / max(len(gradients) - 1, 1)
-        inverse = np.linalg.inv(self._curvature)
+        inverse = np.linalg.inv(self.curvature)
         return np.asarray(inverse @ (spread + np.diag(_PRECISION)) @ inverse)
-
-    @property
-    def _curvature(self) -> Floats:
-        return self.information + np.diag(_PRECISION)
 
 
 def spacing(record: Record, games: int) -> int:
@@ -85,24 +84,39 @@ def fading(parameters: Floats) -> tuple[float, float]:
     return float(expit(parameters[FORGETTING])), float(np.exp(parameters[SPAN]))
 
 
-def fit(record: Record, end: int, start: Floats | None = None, free: Bools = EVERYTHING) -> Fit:
+def fit_afresh(record: Record, end: int) -> Fit:
+    """Fit the games before ``end``, from the best of several spans, since there are local optima."""
+    centre, fits = _prior_means(record, end), list[Fit]()
+    for multiple in _SPANS_TRIED:
+        start = (fits[-1].parameters if fits else centre).copy()
+        start[SPAN] = centre[SPAN] + np.log(multiple)
+        fits.append(fit(record, end, start, np.arange(PARAMETERS) != SPAN))
+    return fit(record, end, min(fits, key=partial(_loss, centre)).parameters)
+
+
+def fit(record: Record, end: int, start: Floats, free: Bools = EVERYTHING) -> Fit:
     """Fit the games before ``end``. Parameters that are not ``free`` stay as in ``start``."""
-    games, centre = record.games.part(slice(end)), np.zeros(PARAMETERS)
-    periods = np.searchsorted(record.starts, end)
-    centre[FORGETTING], centre[SPAN] = logit(_USUAL_FORGETTING), np.log(end / periods)
-
-    def loss(point: Fit) -> float:
-        return float(point.scores.losses.sum() + _PRECISION @ (point.parameters - centre) ** 2 / 2)
-
-    best, stride = scored(record, games, centre if start is None else start), 1.0
+    games, centre = record.games.part(slice(end)), _prior_means(record, end)
+    best, stride = scored(record, games, start), 1.0
     for _ in range(_MOST_STEPS):
         slope = best.scores.gradients.sum(axis=0) - _PRECISION * (best.parameters - centre)
-        step, curvature = np.zeros(PARAMETERS), best.information + np.diag(_PRECISION)
-        step[free] = np.linalg.solve(curvature[np.ix_(free, free)], slope[free])
+        step = np.zeros(PARAMETERS)
+        step[free] = np.linalg.solve(best.curvature[np.ix_(free, free)], slope[free])
         if stride * step @ slope < _SETTLED:
             break
         trial = scored(record, games, best.parameters + stride * step)
-        best, stride = (
-            (trial, min(2 * stride, 1)) if loss(trial) < loss(best) else (best, stride / 4)
-        )
+        if _loss(centre, trial) < _loss(centre, best):
+            best, stride = trial, min(2 * stride, 1)
+        else:
+            stride /= 4
     return best
+
+
+def _prior_means(record: Record, end: int) -> Floats:
+    means, periods = np.zeros(PARAMETERS), np.searchsorted(record.starts, end)
+    means[FORGETTING], means[SPAN] = logit(_USUAL_FORGETTING), np.log(end / periods)
+    return means
+
+
+def _loss(centre: Floats, found: Fit) -> float:
+    return float(found.scores.losses.sum() + _PRECISION @ (found.parameters - centre) ** 2 / 2)

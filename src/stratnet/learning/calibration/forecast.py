@@ -13,9 +13,9 @@ from stratnet.core.seeds import generator
 from stratnet.learning.calibration.fitting import Fit, fading
 from stratnet.learning.calibration.record import Games, Record
 from stratnet.learning.calibration.replay import State, play_on
-from stratnet.learning.habits import FIELD, TERM_COUNT, Field, Memory, blank_memory, watch
+from stratnet.learning.habits import TERM_COUNT, WIN_RATE, Field, Memory, blank_memory, watch
 
-_FEWEST_PLAYS, _MOST_PLAYS, _MOST_ALTERNATIVES = 20, 200, 20_000_000
+_FEWEST_PLAYS, _MOST_PLAYS, _MOST_ALTERNATIVES = 30, 200, 100_000_000
 _ACTIVE, _ABSENT, _NEW = range(3)
 
 
@@ -86,6 +86,6 @@ def _schedule(record: Record, end: int) -> _Schedule:
 def _chart(state: State) -> Floats:
     """Return the chances of winning that the field's win rates imply. No later game enters them."""
     none = np.zeros(len(state.field.picks))
-    rates = watch(state.field, none, none, 0.0, state.span)[TERM_COUNT - 1 - FIELD]
+    rates = watch(state.field, none, none, 0.0, state.span)[WIN_RATE]
     odds = rates / (1 - rates)
     return np.asarray(odds[:, None] / (odds[:, None] + odds))

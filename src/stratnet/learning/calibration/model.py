@@ -15,7 +15,7 @@ from stratnet.games.reading import read_matchups
 from stratnet.games.result import Matchups
 from stratnet.io.roles import Columns
 from stratnet.learning.calibration import checks
-from stratnet.learning.calibration.fitting import Fit, fading, fit, spacing
+from stratnet.learning.calibration.fitting import Fit, fading, fit_afresh, spacing
 from stratnet.learning.calibration.forecast import last_period, played_shares
 from stratnet.learning.calibration.record import Record, record_of
 from stratnet.learning.calibration.result import Calibration
@@ -84,7 +84,7 @@ def calibrate(
     seed, game = whole("seed", seed, 0), _read(log, until, columns, encoding)
     record = record_of(game.matches, game.strategies, period)
     end, size = len(record.games.score), len(record.strategies)
-    found = fit(record, end)
+    found = fit_afresh(record, end)
     picks = (record.games.picks[a:b].ravel() for a, b in pairwise(record.starts))
     usage = np.array([np.bincount(each, minlength=size) / len(each) for each in picks])
     shares = played_shares(record, end, found, seed)

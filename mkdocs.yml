@@ -79,6 +79,7 @@ nav:
       - Coming from ergm or RSiena: ergm-rsiena.md
   - Methods for games:
       - Real games: matchups.md
+      - Balancing a game: balance.md
       - Calibrating to a log: calibrate.md
       - Simulating strategy learning: simulation.md
       - Metrics of a simulation: metrics.md

@@ -340,6 +340,14 @@ def calibrate():
     yield Case(command, inputs.match_log(10**6, 30_000), seconds=120)
 
 
+def balance():
+    small, large = (size(n, "strategies").then(inputs.ranked_chart_file) for n in (10, 300))
+    log = inputs.match_log(100_000, 3_000, 300)
+    yield Case(call("balance"), small)
+    yield from each(call("balance"), large, log.then(sn.read_matchups), seconds=5)
+    yield Case(Command("balance FILE -o out"), large, seconds=5)
+
+
 def design(levels, trials, **fixed):
     values = np.linspace(0, 1, levels).tolist()
     grid = {"balance": values, "peer_weight": values, "rule": ["greedy", "boltzmann"]}
@@ -399,6 +407,10 @@ def report():
             [log.then(sn.calibrate) for log in (LOG, inputs.match_log(20_000, 1_000, 60))],
             "forecast backtest parts",
         ),
+        "balance": (
+            [size(n, "strategies").then(inputs.chart_file).then(sn.balance) for n in (10, 150)],
+            "balance",
+        ),
         "sweep": ([runs.then(sn.sweep) for runs in (FEW_RUNS, MANY_RUNS)], "sweep heatmap"),
         "patch": (
             [size(n, "strategies").then(inputs.patched_files).then(patched) for n in (10, 150)],
@@ -435,6 +447,6 @@ AREAS = {
     area.__name__: list(area())
     for area in (
         *(start, read, convert, generate, infer, population, waves, stability, form),
-        *(tmfg, simulate, matchups, calibrate, sweep, report, reproduce),
+        *(tmfg, simulate, matchups, balance, calibrate, sweep, report, reproduce),
     )
 }

@@ -183,6 +183,14 @@ def chart_file(strategies, nerf=0):
     return as_csv(pd.DataFrame(expit(lead).round(3), labels, labels), index=True)
 
 
+def ranked_chart_file(strategies):
+    """A chart whose strategies differ in strength, so that most of them need a shift."""
+    rng, labels = np.random.default_rng(SEED), names(strategies)
+    rating = rng.normal(0, 0.4, strategies)
+    lead = _leads(strategies, rng) + rating[:, None] - rating
+    return as_csv(pd.DataFrame(expit(lead).round(3), labels, labels), index=True)
+
+
 def patched_files(strategies):
     return [chart_file(strategies), chart_file(strategies, nerf=0.3)]
 

@@ -15,6 +15,8 @@ from .formation.phases import phases as phases
 from .formation.stability import best_response as best_response
 from .formation.stability import stability as stability
 from .formation.verdict import Stability as Stability
+from .games.balance import balance as balance
+from .games.balanced import Balance as Balance
 from .games.reading import read_matchups as read_matchups
 from .games.result import Matchups as Matchups
 from .inference.individual.estimate import infer as infer

@@ -11,6 +11,7 @@ import typer
 
 from stratnet import __version__
 from stratnet.cli import (
+    balance,
     calibration,
     experiments,
     formation,
@@ -31,7 +32,17 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for _area in (networks, inference, formation, learning, games, calibration, planar, experiments):
+for _area in (
+    networks,
+    inference,
+    formation,
+    learning,
+    games,
+    balance,
+    calibration,
+    planar,
+    experiments,
+):
     for _command in _area.COMMANDS:
         app.command()(with_groups(_command))
 

@@ -1,3 +1,4 @@
+from .balancing import balance as balance
 from .calibration import backtest as backtest
 from .calibration import forecast as forecast
 from .calibration import parts as parts
@@ -21,6 +22,8 @@ from .real_game import adjustment as adjustment
 from .real_game import chart as chart
 from .real_game import equilibrium as equilibrium
 from .real_game import patch as patch
+from .real_game import tiers as tiers
+from .real_game import trends as trends
 from .runs import agreement as agreement
 from .runs import degrees as degrees
 from .runs import gains as gains

@@ -23,7 +23,7 @@ def players(newcomers=0.0, pauses=(0.0,), **weights):
     """Four players, who last picked B, A, C and A, and so start at 60%, 30% and 10%."""
     memory = blank_memory(4, 3)
     memory.last[:] = [1, 0, 2, 0]
-    memory.picks[range(4), memory.last] = 1
+    memory.picks[range(4), memory.last] = memory.ever[range(4), memory.last] = 2
     return Players(
         matchups=GAME,
         weights=np.array([weights.get(term, 0.0) for term in TERMS], float),
@@ -166,7 +166,7 @@ def test_real_players_start_at_their_shares_with_their_skills():
     ("community", "settings", "moved"),
     [
         (players(loyalty=50), {"loyalty": 0}, 1),
-        (players(0.4, loyalty=50), {}, 0.4),
+        (players(0.4, **dict.fromkeys(TERMS, 10)), {}, 0.4),
         (players(pauses=(0, 0, 0, np.e - 1), loyalty=50, pause=-50), {}, 0.25),
     ],
 )
@@ -179,7 +179,7 @@ def test_overrides_newcomers_and_pauses_loosen_loyalty(community, settings, move
 def test_a_round_adds_its_worth_of_games_to_the_field():
     field = blank_field(3)
     field.ever[2] = 4
-    community = replace(players(lasting_share=1), field=field)
+    community = replace(players(1.0, lasting_share=1), field=field)
     run = sn.simulate(calibrated=community, agents=8000, rounds=2, patches={1: WITHOUT_C, 2: GAME})
     picks = 0.5 + np.array([0.5 / 0.3, 0.5 / 0.3, 4])  # There are 1 / 0.3 effective players.
     assert run.end_shares == pytest.approx(picks / picks.sum(), abs=0.015)

@@ -104,7 +104,7 @@ def simulate(
         if not source.path and getattr(source, field.name) != field.default:
             raise InputError(f"--{field.name} is for reading a network. Give one with --network.")
     network = run.read(source) if source.path else None
-    given = asdict(settings) | files
+    given: dict[str, Any] = asdict(settings) | files
     if matchups:
         game = given["matchups"] = sn.read_matchups(matchups, **reading)
         run.record_file("matchups", matchups)

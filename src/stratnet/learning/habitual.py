@@ -128,7 +128,7 @@ def choose_by_habit(
 @inline_subkernel
 def _blank(memory: Memory, i: int) -> None:
     for s in range(memory.picks.shape[1]):
-        memory.picks[i, s] = memory.wins[i, s] = memory.met[i, s] = 0.0
+        memory.picks[i, s] = memory.wins[i, s] = memory.met[i, s] = memory.ever[i, s] = 0.0
     memory.last[i], memory.won[i] = -1, 0.0
 
 

@@ -4,13 +4,14 @@ from collections.abc import Mapping, Sized
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import psutil
 
 from stratnet.core.errors import InputError, LimitError
 from stratnet.core.parallel import Progress
 from stratnet.games.matrix import checked, numbered
 from stratnet.learning.calibrated import calibrated_settings
-from stratnet.learning.players import players_of
+from stratnet.learning.players import Players, players_of
 from stratnet.learning.schedule import labelled, schedule, version
 from stratnet.learning.settings import SimulationSettings
 from stratnet.learning.simulation import Simulation
@@ -174,10 +175,7 @@ def simulate(
     players = None if calibrated is None else players_of(calibrated)
     if players:
         settings = calibrated_settings(settings, players, start)
-        whole = checked(players.matchups)
-        table = whole if matchups is None else labelled(matchups, whole.index)
-    else:
-        whole = table = None if matchups is None else checked(matchups)
+    whole, table = _games(matchups, players)
     own = _own_values(settings, net)
     config = _resolved(settings | dict.fromkeys(own, "given"), net, whole, own)
     _check_memory(config.bytes_needed(calibrated=bool(players)))
@@ -228,6 +226,17 @@ def simulate(
         real_game=table is not None,
         players=players,
     )
+
+
+def _games(
+    matchups: Any, players: Players | None
+) -> tuple[pd.DataFrame | None, pd.DataFrame | None]:
+    """Return the real game that names the strategies, and the one that is played first."""
+    if players:
+        whole = checked(players.matchups)
+        return whole, whole if matchups is None else labelled(matchups, whole.index)
+    table = None if matchups is None else checked(matchups)
+    return table, table
 
 
 def _own_values(settings: Mapping[str, Any], net: Network | None) -> dict[str, Any]:

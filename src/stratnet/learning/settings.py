@@ -111,7 +111,7 @@ class SimulationSettings(Checked):
         """Return about the most memory that the run and its metrics hold at once."""
         each = 48 if self.specialisation else 40
         if calibrated or self.habitual:
-            each += 32
+            each += 40
         if self.keeps_pairs:
             each += 8 * self.strategies
         tables = 16 * self.rounds * self.strategies + 48 * self.strategies**2

@@ -334,7 +334,9 @@ def matchups(run: Simulation, *, ax: Axes | None = None) -> Figure:
     >>> sn.plot.matchups(run).axes[0].get_ylabel()
     'Strategy, strongest first'
     """
-    ax = canvas.axes(ax, 5.0)
+    room = 0.6 + 0.075 * max(len(shorten(name)) for name in run.strategies)  # Inches, for names.
+    height = 4.3 + room
+    ax = canvas.axes(ax, height, place=(room / 7.5, room / height, 0.95 - room / 7.5, 4 / height))
     who_beats_whom(ax, 100 * run.last_game, run.strategies[~run.banned], 50)
     return canvas.finish(ax, xlabel="Opposing strategy", ylabel="Strategy, strongest first")
 

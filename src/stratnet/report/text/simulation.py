@@ -35,7 +35,7 @@ def findings(run: Simulation) -> list[str]:
     """Return the findings, the headline first."""
     one_run = f"This is one run, with seed {run.settings.seed}. Compare seeds before relying on it."
     if run.calibrated:
-        return [_leaders(run), _movers(run), _bans(run), _span(run), one_run]
+        return [*_changes(run), _bans(run), _span(run), one_run]
     if run.real_game:
         return [_no_forecast(), _largest(run), _bans(run), one_run]
     m = run.metrics()
@@ -73,20 +73,15 @@ def _largest(run: Simulation) -> str:
     )
 
 
-def _leaders(run: Simulation) -> str:
-    top = np.argsort(-run.end_shares, kind="stable")[:_MOST_NAMED]
-    return f"From the start of the run to its end, {some([_change(run, s) for s in top])}."
-
-
-def _movers(run: Simulation) -> str:
-    change = run.end_shares - run.start_shares
-    most = int(abs(change).argmax())
-    if not change[most]:
-        return ""
-    return (
-        f"In all, {abs(change).sum() / 2:.0%} of play shifted between strategies. The largest "
-        f"move: {_change(run, most)}."
-    )
+def _changes(run: Simulation) -> list[str]:
+    """Follow the most used strategies, and the one that moved most."""
+    top = np.argsort(-np.maximum(run.start_shares, run.end_shares), kind="stable")[:_MOST_NAMED]
+    most = int(abs(run.end_shares - run.start_shares).argmax())
+    moved = most not in top and run.end_shares[most] != run.start_shares[most]
+    return [
+        f"From the start of the run to its end, {some([_change(run, s) for s in top])}.",
+        f"The largest move was elsewhere: {_change(run, most)}." if moved else "",
+    ]
 
 
 def _change(run: Simulation, s: int) -> str:
@@ -104,7 +99,7 @@ def _bans(run: Simulation) -> str:
 
 def _span(run: Simulation) -> str:
     assert run.players
-    amount = f"{run.periods:.2g}" if run.periods < 10 else f"{run.periods:,.0f}"
+    amount = f"{run.periods:.1g}" if run.periods < 1 else f"{run.periods:,.1f}".removesuffix(".0")
     unit = run.players.period + ("" if amount == "1" else "s")
     whole = " of the log" if run.players.period == "tenth" else ""
     return (

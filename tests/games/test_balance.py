@@ -138,6 +138,14 @@ def test_intervals_after_the_patch_have_the_binomial_width():
     assert not frame["within_before"].any()
 
 
+def test_a_patched_cycle_is_surely_viable_and_a_ban_is_left_out_of_the_draws():
+    result = sn.balance(counted(chart([0.9, 0.3, 0.2, 0.8, 0.5, 0.5]), 5000), ban="D", within=0)
+    frame = result.equilibrium_frame()
+    assert frame["share"].tolist() == approx([1 / 3] * 3)
+    assert ((frame["low"] < 1 / 3) & (frame["high"] > 1 / 3) & (frame["viable"] == 1)).all()
+    assert "expected to use 3 of the 3" in result.summary()
+
+
 def test_the_commands_chart_meets_the_tolerance_when_read_back(tmp_path, capsys):
     names = ["<b>$x$", "=1+1", "C", "D"]
     chart([0.7, 0.6, 0.8, 0.45, 0.6, 0.65], names).to_csv(tmp_path / "chart.csv")

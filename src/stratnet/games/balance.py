@@ -17,13 +17,11 @@ from stratnet.core.arrays import Floats, Ints
 from stratnet.core.errors import InputError
 from stratnet.core.options import option
 from stratnet.core.prose import some
-from stratnet.games.balanced import Balance, Drawn
+from stratnet.games.balanced import Balance
 from stratnet.games.balancing import Problem, least_shifts, shifted
 from stratnet.games.matrix import _needs_reading, checked
 from stratnet.games.reading import read_matchups
 from stratnet.games.result import Matchups
-
-_FEWEST_DRAWS, _MOST_DRAWS, _DRAWN_CELLS = 200, 1000, 10**7
 
 
 def balance(
@@ -37,8 +35,8 @@ def balance(
 ) -> Balance:
     r"""Find the smallest patch that puts every strategy's win rate near 50%.
 
-    A shift :math:`h_s` adds to the log-odds of :math:`s` against everyone. With the chart :math:`c`,
-    the opponents' mix :math:`p` and the tolerance :math:`\varepsilon`, the patch solves
+    A shift :math:`h_s` adds to the log-odds of :math:`s` against everyone. With the chart
+    :math:`c`, the opponents' mix :math:`p` and the tolerance :math:`\varepsilon`, it solves
 
     .. math:: \min_h \sum_s |h_s| \quad \text{subject to} \quad
               \Big| \sum_t p_t \, \sigma(\operatorname{logit} c_{st} + h_s - h_t) - \tfrac12 \Big|
@@ -51,7 +49,7 @@ def balance(
     Parameters
     ----------
     game
-        What :func:`stratnet.read_matchups` returned, anything that it reads, or a square of chances.
+        What :func:`stratnet.read_matchups` returns or reads, or a square of chances.
     within
         How far from 0.5 a win rate may be. 0.02 allows 48% to 52%.
     lock
@@ -101,8 +99,8 @@ def balance(
         locked=locked,
         banned=banned,
         tied=tied,
-        drawn=None if read is None else _drawn(read, kept, shifts, mix.to_numpy(), seed),
         game=read,
+        seed=seed,
     )
 
 
@@ -177,7 +175,7 @@ def _refusal(problem: Problem, closest: Floats, names: pd.Index[str]) -> str:
     return (
         f"No patch was found that puts every win rate between {0.5 - problem.within:.1%} and "
         f"{0.5 + problem.within:.1%}, because {cause}. The closest leaves {rates}. "
-        f"Give {option('within', least)}, the least tolerance that was reached, or {fix} a strategy."
+        f"Give {option('within', least)}, the least tolerance found, or {fix} a strategy."
     )
 
 
@@ -186,13 +184,3 @@ def _locks_are_the_cause(problem: Problem, any_certain: bool) -> bool:
         return bool(problem.locked.any())
     unlocked = replace(problem, locked=np.zeros_like(problem.locked))
     return not unlocked.outside(least_shifts(unlocked).shifts).any()
-
-
-def _drawn(game: Matchups, kept: Ints, shifts: Floats, mix: Floats, seed: int) -> Drawn | None:
-    """Apply the one patch to posterior draws of the chart."""
-    count = min(max(_DRAWN_CELLS // game.table.size, _FEWEST_DRAWS), _MOST_DRAWS)
-    if (draws := game.draws(count, seed)) is None:
-        return None
-    charts = (chart[np.ix_(kept, kept)] for chart in draws)
-    rates = np.array([(chart @ mix, shifted(chart, shifts) @ mix) for chart in charts])
-    return Drawn(rates[:, 0], rates[:, 1])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -13,12 +14,14 @@ from scipy.special import expit
 from stratnet.core.arrays import Floats
 from stratnet.core.results import Result
 from stratnet.games import equilibrium as solving
-from stratnet.games.balancing import is_within
+from stratnet.games.balancing import is_within, shifted
 from stratnet.games.result import Matchups
+
+_FEWEST_DRAWS, _MOST_DRAWS, _DRAWN_CELLS = 200, 1000, 10**7
 
 
 class Drawn(NamedTuple):
-    """Win rates in posterior draws of the chart: a row for each draw, a column for each strategy."""
+    """Win rates in posterior draws of the chart, as draws by strategies."""
 
     before: Floats
     after: Floats
@@ -44,10 +47,9 @@ class Balance(Result):
     banned: tuple[str, ...]
     tied: bool
     """Whether other patches of the same size were found. This one has the least sum of squares."""
-    drawn: Drawn | None
-    """Win rates over the chart's uncertainty, or None for a chart without counts."""
     game: Matchups | None
     """The game as it was read, or None if a bare table was given."""
+    seed: int
 
     @property
     def size(self) -> float:
@@ -64,8 +66,34 @@ class Balance(Result):
         """The mix that nothing beats before the shifts."""
         return solving.equilibrium(self.original.to_numpy())
 
+    @cached_property
+    def drawn(self) -> Drawn | None:
+        """Win rates over the chart's uncertainty; None for a chart without counts."""
+        shifts, mix = self.shifts.to_numpy(), self.mix.to_numpy()
+        rates = [(chart @ mix, shifted(chart, shifts) @ mix) for chart in self._charts()]
+        return Drawn(*np.stack(rates, axis=1)) if rates else None
+
+    @cached_property
+    def drawn_shares(self) -> Floats | None:
+        """The patched equilibrium in each draw of the chart; None for a chart without counts."""
+        if self.drawn is None:
+            return None
+        from stratnet.games.simplex import safest  # Only this waits for Numba to load.
+
+        patched = (shifted(chart, self.shifts.to_numpy()) for chart in self._charts())
+        return np.concatenate([safest(chart[None] - 0.5) for chart in patched])
+
+    def _charts(self) -> Iterator[Floats]:
+        """Yield posterior draws of the chart before the shifts: the same ones each time."""
+        if self.game is None:
+            return
+        count = min(max(_DRAWN_CELLS // self.game.table.size, _FEWEST_DRAWS), _MOST_DRAWS)
+        kept = self.game.strategies.get_indexer(self.table.index)
+        if (draws := self.game.draws(count, self.seed)) is not None:
+            yield from (chart[np.ix_(kept, kept)] for chart in draws)
+
     def to_frame(self) -> pd.DataFrame:
-        """Return each strategy's shift and win rates, with their uncertainty if there are counts."""
+        """Return each strategy's shift and win rates, with their uncertainty if it is known."""
         columns = {
             "shift": self.shifts,
             "win_rate_before": self.original @ self.mix,
@@ -80,10 +108,13 @@ class Balance(Result):
         return pd.DataFrame(columns)
 
     def equilibrium_frame(self) -> pd.DataFrame:
-        """Return the patched equilibrium, each share's range over all equilibria, and the old one."""
+        """Return the patched equilibrium, the old one and, with counts, how sure the new is."""
         share, low, high, _ = self.equilibrium
         columns = {"share": share, "share_low": low, "share_high": high}
         columns["share_before"] = self.original_equilibrium.share
+        if (shares := self.drawn_shares) is not None:
+            columns["viable"] = (shares > 1e-9).mean(axis=0)
+            columns["low"], columns["high"] = np.quantile(shares, [0.025, 0.975], axis=0)
         return pd.DataFrame(columns, self.table.index).round(9)
 
     def __repr__(self) -> str:

@@ -21,12 +21,12 @@ _POINTS = (
 )
 _EDGE = (
     "The smallest patch takes a strategy only to the edge of the target, so its true win rate is "
-    "about as likely to be outside as inside, or more so. A narrower target leaves more room."
+    "at least as likely to be outside as inside. To be safely in a range, ask for a narrower one."
 )
 _EQUILIBRIUM = (
     "Even win rates do not make every strategy worth picking: against players who counter-pick, "
-    "only those in the equilibrium hold their own. It takes the chart as exact, and small changes "
-    "to a nearly even chart can move it far."
+    "only those in the equilibrium hold their own. Small changes to a nearly even chart can "
+    "move it far."
 )
 _METHOD = (
     "A shift adds to a strategy's log-odds against every other; matchups of exactly 0% or 100% "
@@ -68,9 +68,12 @@ def _shifts(result: Balance) -> Table:
 
 
 def _equilibrium(result: Balance) -> Table:
-    frame = result.equilibrium_frame().sort_values("share", ascending=False, kind="stable")
+    frame = result.equilibrium_frame()
+    frame = frame.sort_values("viable" if "viable" in frame else "share", ascending=False)
     names = {"share_before": "Share before (%)", "share": "Share after (%)"}
-    if not result.equilibrium.unique:
+    if "viable" in frame:
+        names |= {"low": "From (%)", "high": "To (%)", "viable": "Chance of being in it (%)"}
+    elif not result.equilibrium.unique:
         names |= {"share_low": "Least (%)", "share_high": "Most (%)"}
     columns = {name: (100 * frame[key]).round(1) for key, name in names.items()}
     return Table("equilibrium shares", {"Strategy": frame.index, **columns})

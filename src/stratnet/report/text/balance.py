@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from stratnet.core.prose import count, some
+from stratnet.core.prose import count, percent, some
 from stratnet.games.balancing import is_within
 
 if TYPE_CHECKING:
@@ -41,7 +41,7 @@ def findings(result: Balance) -> Iterator[str]:
     else:
         yield f"No shift is needed: every strategy is already estimated to win {goal}."
     yield _survival(result)
-    yield _equilibrium(result)
+    yield _equilibrium(result) if result.drawn is None else _viable(result)
     if result.tied:
         yield "Other patches are just as small; this one spreads the change most evenly."
 
@@ -91,10 +91,9 @@ def _survival(result: Balance) -> str:
     if not result.size:
         return f"{expected}."
     helps = (abs(after).mean(axis=1) < abs(before).mean(axis=1)).mean()
-    chance = "over 99%" if helps > 0.99 else f"{helps:.0%}"
     return (
         f"{expected}, against {was.mean():.0f} without the patch; the chance that it brings win "
-        f"rates nearer to 50% on average is {chance}."
+        f"rates nearer to 50% on average is {percent(helps)}."
     )
 
 
@@ -102,7 +101,9 @@ def _equilibrium(result: Balance) -> str:
     share, _, _, unique = result.equilibrium
     shares = pd.Series(share, result.table.index).round(9).sort_index()
     used = shares[shares > 0].sort_values(ascending=False, kind="stable")
-    mix = some([f"{part:.0%} {name}" for name, part in used.items()], 3)
+    mix = some(
+        [f"{percent(part) if part < 1 else '100%'} {name}" for name, part in used.items()], 3
+    )
     which = "the equilibrium" if unique else "the most even of several equilibria"
     was = (result.original_equilibrium.share > 1e-9).sum()
     chart = "In the patched chart" if result.size else "In this chart"
@@ -110,4 +111,18 @@ def _equilibrium(result: Balance) -> str:
     return (
         f"{chart}, {which}, a mix that nothing beats, uses {len(used)} of "
         f"{count(len(shares), 'strategy', 'strategies')}{change}: {mix}."
+    )
+
+
+def _viable(result: Balance) -> str:
+    """Name those likeliest to be in the equilibrium, leaving out the rarely played."""
+    assert result.game is not None
+    viable = result.equilibrium_frame()["viable"]
+    known = viable.drop(result.game.strategies[result.game.rare], errors="ignore").sort_index()
+    top = known[known > 0].sort_values(ascending=False, kind="stable").head(3)
+    named = some([f"{name} ({percent(chance)})" for name, chance in top.items()])
+    return (
+        f"The {'patched ' if result.size else ''}equilibrium, a mix that nothing beats, is "
+        f"expected to use {viable.sum():.0f} of the {len(viable)}"
+        + (f"; likeliest to be in it, of those with enough games: {named}." if named else ".")
     )

@@ -33,9 +33,10 @@ PICTURES = {
     "team-motives": ("team-population", "#population svg"),
     "stability": ("stability", "#network svg"),
     "what-if": ("peter", "#ties svg"),
-    "game-usage": ("metagame", "#strategies svg"),
-    "game-patch": ("patch", "#strategies svg"),
-    "game-chart": ("patched", "#matchups svg"),
+    "game-tiers": ("game", "#tier-list svg"),
+    "game-balance": ("balance", "#patch svg"),
+    "game-forecast": ("players", "#forecast svg"),
+    "game-patch": ("year", "#strategies svg"),
 }
 """Each picture's report under ``out``, and its place there."""
 

@@ -64,7 +64,7 @@ def _drivers(result: Calibration) -> str:
     (best, most), *others = shares.sort_values(ascending=False, kind="stable").items()
     rest = " and ".join(f"{share:.0%} for {PARTS[str(part)]}" for part, share in others)
     return (
-        f"Picks are best predicted by {PARTS[str(best)]}, which alone gives {most:.0%} of what "
+        f"Picks are best predicted by {PARTS[str(best)]}, with {most:.0%} of what "
         f"the rule explains, against {rest}."
     )
 

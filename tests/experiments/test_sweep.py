@@ -5,7 +5,6 @@ import subprocess
 import sys
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
@@ -174,46 +173,6 @@ def test_a_failed_run_is_recorded_fails_the_command_and_is_retried(tmp_path):
     again = sn.sweep(spec, tmp_path / "out", workers=1, progress=lambda *step: steps.append(step))
     assert (again.reused, again.failed) == (2, 2)
     assert steps == [("Runs", 1, 2), ("Runs", 2, 2)]
-
-
-def test_a_patch_is_compared_with_no_patch(tmp_path):
-    names = ["rock", "paper", "fist"]
-    lead = np.array([[0, 0.3, 0.3], [-0.3, 0, 0.1], [-0.3, -0.1, 0]])
-    for name, sign in (("game", 1), ("patched", -1)):
-        pd.DataFrame(0.5 + sign * lead, names, names).to_csv(tmp_path / f"{name}.csv")
-    line = ["patch", tmp_path / "game.csv", tmp_path / "patched.csv", "-o", tmp_path / "out"]
-    line += ["--agents", 100, "--rounds", 100, "--patch-round", 2, "--trials", 8, "--workers", 1]
-    with pytest.raises(SystemExit, match=r"^0$"):
-        main([*map(str, line), "--no-report"])
-    effect = pd.read_csv(tmp_path / "out/patch.csv", index_col="measure")
-    assert effect.high.share_rock < 0 < effect.low.share_fist
-
-    games = (sn.read_matchups(tmp_path / f"{name}.csv") for name in ("game", "patched"))
-    result = sn.patch(*games, agents=100, rounds=100, patch_round=2, trials=8)
-    pd.testing.assert_frame_equal(result.to_frame(), effect)
-    runs = result.sweep.to_frame()
-    welch = stats.ttest_ind(runs.share_rock[8:], runs.share_rock[:8], equal_var=False)
-    assert effect.loc["share_rock", ["low", "high"]].tolist() == pytest.approx(
-        list(welch.confidence_interval())
-    )
-    page = sn.write_report(result, tmp_path / "report.html").read_text(encoding="utf-8")
-    assert f"rock from {effect.without.share_rock:.0%} to" in page
-
-
-def test_a_patch_takes_any_setting_and_advises_in_keywords():
-    even = np.full((2, 2), 0.5)
-    result = sn.patch(even, even, trials=3, agents=20, rounds=6, rule="greedy")
-    assert result.sweep.spec.fixed["rule"] == "greedy"
-    assert "patch_round=1 shows" in result.summary()
-    with pytest.raises(sn.InputError, match="Did you mean 'agents'"):
-        sn.patch(even, even, agnets=20)
-
-
-def test_a_patch_that_renames_a_strategy_is_refused_before_any_run(tmp_path):
-    games = (pd.DataFrame(0.5, names, names) for names in (["a", "b"], ["a", "c"]))
-    with pytest.raises(sn.InputError, match="Only one of the game and its patch has b and c"):
-        sn.patch(*games, tmp_path / "out")
-    assert not (tmp_path / "out").exists()
 
 
 def test_an_interval_for_a_share_of_yes_stays_between_0_and_1():

@@ -30,7 +30,11 @@ def log(header, first, second):
 
 
 def chances(game):
-    return game.pair_frame().chance.tolist()
+    return game.pair_frame()["chance" if game.raw is None else "raw"].tolist()
+
+
+def counted(game):
+    return game.table if game.raw is None else pd.DataFrame(game.raw, *game.table.axes)
 
 
 def command(*line, status=0):
@@ -50,7 +54,7 @@ def file(tmp_path):
 @pytest.mark.parametrize(
     ("name", "rush_v_turtle", "games", "said"),
     [
-        ("win_counts_matrix", 0.3, 220, "36.4% Turtle, 36.4% Boom and 27.3% Rush"),
+        ("win_counts_matrix", 0.3, 220, "4 strategies and 6 pairs"),
         ("payoff_pm1", 0, None, "33.3% Rush, 33.3% Turtle and 33.3% Boom"),
         ("seat_advantage", 0.3, None, "The row wins 55% of an even matchup"),
         ("chart_overall_row", 0.3, None, "left out: Overall"),
@@ -69,7 +73,7 @@ def test_everyday_files(name, rush_v_turtle, games, said):
     assert said in game.summary()
     assert games == (None if game.games is None else game.games.sum() / 2)
     if rush_v_turtle is not None:
-        assert game.table.loc["Rush", "Turtle"] == pytest.approx(rush_v_turtle)
+        assert counted(game).loc["Rush", "Turtle"] == pytest.approx(rush_v_turtle)
     table = pd.read_csv(path, index_col=0 if path.read_text().startswith(",") else None)
     assert sn.read_matchups(table).pair_frame().equals(game.pair_frame())
 
@@ -85,7 +89,7 @@ def test_winners_coded_1_and_2_agree_with_the_same_log_as_winner_and_loser():
 def test_counts_with_thousands_or_in_another_order(name):
     game = sn.read_matchups(EVERYDAY / f"{name}.csv")
     assert game.pair_frame().set_index(["strategy", "versus"]).games["Paper", "Rock"] == 2910
-    assert game.table.loc["Rock", "Scissors"] == 0.8
+    assert counted(game).loc["Rock", "Scissors"] == 0.8
 
 
 def test_look_alike_strategies_are_refused():
@@ -211,7 +215,7 @@ def test_a_sweep_seeds_a_log_alike_from_a_file_and_a_frame():
     plans = [
         Plan({"model": "metagame", "fixed": {"matchups": g}}) for g in (path, pd.read_csv(path))
     ]
-    one, other = (next(plan.tasks(plan.points[0])).seed for plan in plans)
+    one, other = (next(plan.tasks(0)).seed for plan in plans)
     assert one == other
 
 

@@ -58,24 +58,46 @@ def sweep(
 
 def patch(
     matchups: Annotated[Path, Argument(metavar="GAME", help="The matchups as they are.")],
-    patched: Annotated[Path, Argument(metavar="PATCHED", help="The matchups after the patch.")],
+    patched: Annotated[
+        Path | None, Argument(metavar="[PATCHED]", help="The matchups after the patch.")
+    ] = None,
+    *,
     options: SweepOptions,
+    ban: Annotated[
+        list[str] | None, Option(metavar="NAME", help="A strategy to remove. Repeat for more.")
+    ] = None,
+    calibrated: Annotated[
+        Path | None, Option(metavar="DIR", help="Forecast real players: calibrate's folder.")
+    ] = None,
+    start: Annotated[
+        Path | None, Option(metavar="FILE", help="Each strategy's share in the first round.")
+    ] = None,
+    loyalty: Annotated[
+        float | None, Option(metavar="X", help="Log-odds for the last pick. [default: 0 or fitted]")
+    ] = None,
+    forgetting: Annotated[
+        float | None, Option(metavar="X", help="Fading of counts a game. [default: 0 or fitted]")
+    ] = None,
     trials: Annotated[int, Option(metavar="N", help="The runs with and without it.")] = 30,
     agents: Annotated[int, Option(metavar="N", help="The number of agents.")] = 2500,
-    rounds: Annotated[int, Option(metavar="N", help="The number of rounds.")] = 1000,
+    rounds: Annotated[
+        int | None, Option(metavar="N", help="The number of rounds. [default: 1000 or a period]")
+    ] = None,
     patch_round: Annotated[
-        int | None, Option(metavar="N", help="When the patch comes. [default: half-way]")
+        int | None, Option(metavar="N", help="When the patch comes. [default: 1]")
     ] = None,
     columns: ColumnsOption = None,
     encoding: Encoding = None,
     scale: Scale = None,
     seed: Seed = 0,
 ) -> None:
-    """Compare a patch of a real game with no patch, over many seeds."""
+    """Compare a patch or a ban with the game left alone, over many seeds."""
     read = partial(sn.read_matchups, columns=columns, encoding=encoding, scale=whole_or_name(scale))
-    old, new = (read(f) if columns or encoding or scale else f for f in (matchups, patched))
-    compare = partial(sn.patch, old, new, patch_round=patch_round, trials=trials, seed=seed)
-    if _run(partial(compare, agents=agents, rounds=rounds), options).sweep.failed:
+    old, new = (read(f) if f and (columns or encoding or scale) else f for f in (matchups, patched))
+    compare = partial(sn.patch, old, new, ban=ban or (), patch_round=patch_round)
+    compare = partial(compare, calibrated=calibrated, start=start)
+    compare = partial(compare, loyalty=loyalty, forgetting=forgetting, agents=agents, rounds=rounds)
+    if _run(partial(compare, trials=trials, seed=seed), options).sweep.failed:
         raise Exit(1)
 
 

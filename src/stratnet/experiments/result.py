@@ -14,7 +14,8 @@ from stratnet.core.arrays import Floats
 from stratnet.core.intervals import student
 from stratnet.core.prose import count
 from stratnet.core.results import Result
-from stratnet.experiments.spec import Plan, Spec
+from stratnet.experiments.functions import Measures, name_of
+from stratnet.experiments.spec import COLUMNS, Plan, Spec
 from stratnet.experiments.store import Store
 from stratnet.io.output import csv_text
 
@@ -35,6 +36,12 @@ class Sweep(Result):
     means: pd.DataFrame
     """For each grid point: ``runs``, and each metric's mean ``X`` with its 95% interval."""
     metrics: tuple[str, ...]
+    settings: dict[str, Any]
+    """Every setting that the grid does not vary, defaults included."""
+    data: dict[str, Any]
+    """What the last grid point's files held, by setting."""
+    notes: tuple[str, ...]
+    """Why stored runs were not reused, if any were not."""
     _source: Path | pd.DataFrame
 
     def to_frame(self) -> pd.DataFrame:
@@ -66,6 +73,9 @@ def grid_points(spec: Spec) -> pd.DataFrame:
 
 def shown(value: object) -> object:
     """Return a grid value as a table holds it."""
+    if callable(value):
+        return name_of(value)
+    value = value.item() if isinstance(value, np.generic) else value
     return value if isinstance(value, int | float | str) else str(value).partition("\n")[0]
 
 
@@ -102,21 +112,34 @@ def write_runs(
 
 
 def _measures(plan: Plan, store: Store) -> dict[str, type]:
-    """Return every measure's name and type, from one look-up of a finished run at each point."""
+    """Return every measure's name and type.
+
+    One finished run at each point tells, unless a user's function may answer differently each time.
+    """
     kinds: dict[str, type] = {}
-    for point in plan.points:
-        ended = (store.get(task.key) for task in plan.tasks(point))
-        measures = next((found[1] for found in ended if found and not found[0]), {})
-        kinds |= {name: type(value) for name, value in measures.items()}
+    for number in range(len(plan.points)):
+        ended = (store.get(task.key) for task in plan.tasks(number))
+        finished = (_apart(plan, found[1]) for found in ended if found and not found[0])
+        for measures in finished if plan.code.functions else islice(finished, 1):
+            for name, kind in zip(measures, map(type, measures.values()), strict=True):
+                if (known := kinds.setdefault(name, kind)) is not kind:
+                    kinds[name] = str if str in (kind, known) else float
     return kinds
+
+
+def _apart(plan: Plan, measures: Measures) -> Measures:
+    """Rename a measure that would take the column of a setting, or one of the table's own."""
+    taken = COLUMNS.union(plan.spec.grid)
+    return {f"{name}_result" if name in taken else name: value for name, value in measures.items()}
 
 
 def _records(plan: Plan, store: Store) -> Iterator[tuple[int, dict[str, Any]]]:
     for number, point in enumerate(plan.points):
         values = dict(zip(plan.spec.grid, map(shown, point.values), strict=True))
-        for trial, task in enumerate(plan.tasks(point), 1):
+        for trial, task in enumerate(plan.tasks(number), 1):
             error, measures = store.get(task.key) or ("It was not run.", {})
-            yield number, values | {"trial": trial, "seed": task.seed, "error": error} | measures
+            run = {"trial": trial, "seed": task.seed, "error": error}
+            yield number, values | run | _apart(plan, measures)
 
 
 def _intervals(moments: Floats, metrics: list[str]) -> pd.DataFrame:

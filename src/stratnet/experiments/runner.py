@@ -1,33 +1,38 @@
 """Run what a sweep's folder still lacks, and write its tables."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Generator, Mapping
 from contextlib import closing
 from dataclasses import replace
-from itertools import chain, compress
+from itertools import compress, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from time import perf_counter
+from typing import Any, TypeAlias
 
 from loky import cpu_count
 
 from stratnet.core.errors import InputError
 from stratnet.core.options import option
 from stratnet.core.parallel import Progress
+from stratnet.experiments.functions import Measures
 from stratnet.experiments.models import MODELS
+from stratnet.experiments.notes import notes_on
 from stratnet.experiments.result import Sweep, shown, write_runs
-from stratnet.experiments.spec import Plan
-from stratnet.experiments.store import Store, opened
+from stratnet.experiments.spec import Plan, Task
+from stratnet.experiments.store import Store, opened, past_of
 from stratnet.experiments.workers import results
 from stratnet.io.folder import OutputFolder
 from stratnet.io.output import PathLike, write_csv
 
 _START_SECONDS = 4.0
+_Ended: TypeAlias = Generator[tuple[Task, str, Measures]]
 
 
 def sweep(
     spec: PathLike | Mapping[str, Any],
     out: PathLike | None = None,
     *,
+    metrics: Any = None,
     workers: int | None = None,
     scheduler: str | None = None,
     seed: int | None = None,
@@ -37,14 +42,20 @@ def sweep(
     """Run a grid of settings times trials. Called again on the same folder, it resumes.
 
     A run's seed depends on the master seed, its settings and its trial alone, so a wider grid
-    or more trials reuse the runs that are finished.
+    or more trials reuse the runs that are finished. Runs that other rules or another function
+    made are kept, but not reused.
 
     Parameters
     ----------
     spec
-        A TOML file or a mapping: ``model``, ``trials``, ``seed``, ``fixed`` and ``grid``.
+        A TOML file or a mapping: ``model``, ``trials``, ``seed``, ``fixed``, ``grid`` and
+        ``paired``. ``model`` may be a function, which takes ``seed`` and each setting as keywords
+        and returns a number or a dict of them.
     out
         The folder that keeps the runs. Without one, nothing is kept.
+    metrics
+        Functions of a run's result, such as a :class:`Simulation`: one, a list, or a dict by name.
+        Each returns a number or a dict of them. A spec that is a mapping may hold them instead.
     workers
         Local processes; by default one for each core, unless the runs would be over before
         they had started.
@@ -78,63 +89,91 @@ def sweep(
     <Sweep of 6 runs, 0 failed>
     >>> sn.sweep(spec | {"trials": 4}, "experiment").findings()[0]
     '8 of 8 runs finished, at 2 grid points. 6 had been run before.'
+    >>> own = {"model": lambda seed, size: {"area": size**2}, "grid": {"size": [2, 3]}}
+    >>> sn.sweep(own).means["area"].tolist()
+    [4.0, 9.0]
     """
     if out is None:
         with TemporaryDirectory() as folder:
-            done = sweep(
-                spec, folder, workers=workers, scheduler=scheduler, seed=seed, progress=progress
-            )
+            where: dict[str, Any] = {"workers": workers, "scheduler": scheduler}
+            done = sweep(spec, folder, metrics=metrics, seed=seed, progress=progress, **where)
             return replace(done, _source=done.to_frame())
     if workers is not None and (workers < 1 or scheduler):
         raise InputError(
             f"Give {option('workers')}, 1 or more, or {option('scheduler')}, but not both."
         )
-    plan = Plan(spec, seed)
+    plan = Plan(spec, seed, metrics, plain_rates=past_of(Path(out)).first_format)
     names = ["runs.csv", "means.csv", *(["report.html"] if finish else [])]
     outputs = OutputFolder(out, names, plan.files)
     with opened(Path(out), plan) as store:
-        reused = plan.runs - _fill(store, plan, workers, scheduler, progress)
+        # One byte for each run, since there may be too many to hold as tasks.
+        lacking = bytes(store.lacks(task.key) for task in plan.all_tasks())
+        notes = tuple(notes_on(store, plan, compress(plan.all_tasks(), lacking), Path(out)))
+        _fill(store, _ended(plan, lacking, workers, scheduler), sum(lacking), progress)
         with outputs.writing(_record(plan)) as draft:
-            means, metrics, causes = write_runs(runs := draft / "runs.csv", plan, store)
+            means, measured, causes = write_runs(runs := draft / "runs.csv", plan, store)
             write_csv(draft / "means.csv", means)
-            failed = causes.total()
-            result = Sweep(plan.spec, plan.runs, reused, failed, dict(causes), means, metrics, runs)
+            counts = plan.runs, plan.runs - sum(lacking), causes.total()
+            given = _shared_settings(plan), plan.points[-1].data
+            result = Sweep(plan.spec, *counts, dict(causes), means, measured, *given, notes, runs)
             if finish:
                 finish(result, draft)
     return replace(result, _source=Path(out, "runs.csv").absolute())
 
 
-def _fill(
-    store: Store, plan: Plan, workers: int | None, scheduler: str | None, progress: Progress | None
-) -> int:
-    """Carry out the runs that the store lacks, and return their number."""
-    # One byte for each run, since there may be too many to hold as tasks.
-    lacking = bytes(store.lacks(task.key) for point in plan.points for task in plan.tasks(point))
-    if left := sum(lacking):
-        tasks = compress(chain.from_iterable(map(plan.tasks, plan.points)), lacking)
-        with closing(results(tasks, min(workers or _worth(plan, left), left), scheduler)) as ended:
-            for number, run in enumerate(ended, 1):
-                store.put(*run)
-                if progress:
-                    progress("Runs", number, left)
-    return left
+def _fill(store: Store, ended: _Ended, total: int, progress: Progress | None) -> None:
+    with closing(ended):
+        for number, run in enumerate(ended, 1):
+            store.put(*run)
+            if progress:
+                progress("Runs", number, total)
 
 
-def _worth(plan: Plan, runs: int) -> int:
-    """Return the workers that are worth starting for so many of a plan's runs."""
-    seconds = MODELS[plan.spec.model].seconds
-    longest = max(seconds(point.settings, point.data) for point in plan.points)
-    return 1 if runs * longest < _START_SECONDS else int(cpu_count())
+def _ended(plan: Plan, lacking: bytes, workers: int | None, scheduler: str | None) -> _Ended:
+    """Carry out the runs that the store lacks. A user's function is timed here until it is slow."""
+    tasks, left = compress(plan.all_tasks(), lacking), sum(lacking)
+    if not (workers or scheduler):
+        seconds, spent, done = _seconds(plan), 0.0, 0
+        while plan.code.functions and left and left * seconds < _START_SECONDS:
+            began = perf_counter()
+            (run,) = results(islice(tasks, 1), 1, None)
+            spent, done, left = spent + perf_counter() - began, done + 1, left - 1
+            seconds = spent / done if spent > _START_SECONDS / 4 else 0.0
+            yield run
+        workers = 1 if left * seconds < _START_SECONDS else int(cpu_count())
+    if left:
+        yield from results(tasks, min(workers or 1, left), scheduler)
+
+
+def _seconds(plan: Plan) -> float:
+    """Return very roughly what the longest run takes, or 0 if that is unknown."""
+    if plan.code.function:
+        return 0.0
+    return float(max(MODELS[plan.code.model].seconds(p.settings, p.data) for p in plan.points))
+
+
+def _shared_settings(plan: Plan) -> dict[str, Any]:
+    """Return the settings, defaults included, that have one value wherever they apply."""
+    last = plan.origin(len(plan.points) - 1)["settings"]
+    ours = plan.points[-1].settings
+    differing = {*plan.spec.grid}
+    if not plan.code.function:
+        differing |= {n for p in plan.points for n in ours if p.settings.get(n, ours[n]) != ours[n]}
+    return {name: value for name, value in last.items() if name not in differing}
 
 
 def _record(plan: Plan) -> dict[str, Any]:
     spec = plan.spec
-    settings = {
-        "model": spec.model,
+    settings: dict[str, Any] = {
+        "model": shown(spec.model),
         "trials": spec.trials,
         "fixed": {name: shown(value) for name, value in spec.fixed.items()},
         "grid": {name: list(map(shown, values)) for name, values in spec.grid.items()},
     }
+    if spec.paired:
+        settings["paired"] = spec.paired
+    made_by = plan.code.record() | {"settings": _shared_settings(plan)}
     hashes = {p.identity[name]: name for p in plan.points for name in p.data}
     inputs = [{"role": name, "sha256": digest} for digest, name in hashes.items()]
-    return {"command": "sweep", "seed": spec.seed, "settings": settings, "inputs": inputs}
+    record = {"command": "sweep", "seed": spec.seed, "settings": settings, "inputs": inputs}
+    return record | {"made_by": made_by}

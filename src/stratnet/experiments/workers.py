@@ -13,28 +13,21 @@ from stratnet.core.errors import InputError, StratnetError
 from stratnet.core.options import option
 from stratnet.core.parallel import one_thread
 from stratnet.core.prose import some
-from stratnet.experiments.models import MODELS, Measures
+from stratnet.experiments.functions import Measures
 from stratnet.experiments.spec import Task
 
 _ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
 )
 _IN_FLIGHT_ON_CLUSTER = 2_000
-_DIGITS = 10
 
 
 def attempt(task: Task) -> tuple[str, Measures]:
-    """Return a run's error, which is empty if it succeeded, and its measures.
-
-    They are rounded, since linear algebra's last digits depend on the machine and its threads.
-    """
+    """Return a run's error, which is empty if it succeeded, and its measures."""
     try:
-        measures = MODELS[task.model].run(task.settings, task.data, task.seed)
+        return "", task.code.run(task.settings, task.data, task.seed)
     except Exception as error:
         return _cause(error), {}
-    return "", {
-        k: round(v, _DIGITS) + 0.0 if isinstance(v, float) else v for k, v in measures.items()
-    }
 
 
 def _on_worker(task: Task, version: str) -> tuple[str, Measures]:
@@ -47,18 +40,20 @@ def _on_worker(task: Task, version: str) -> tuple[str, Measures]:
 
 def results(
     tasks: Iterable[Task], workers: int, scheduler: str | None
-) -> Generator[tuple[str, str, Measures]]:
-    """Yield each run's key, error and measures as it ends. Only a few are in flight at once."""
+) -> Generator[tuple[Task, str, Measures]]:
+    """Yield each run, its error and its measures as it ends. Only a few are in flight at once."""
     if workers == 1 and not scheduler:
-        yield from ((task.key, *attempt(task)) for task in tasks)
+        yield from ((task, *attempt(task)) for task in tasks)
         return
     waiting, most = iter(tasks), _IN_FLIGHT_ON_CLUSTER if scheduler else 3 * workers
-    running: dict[Future[tuple[str, Measures]], str] = {}
+    running: dict[Future[tuple[str, Measures]], Task] = {}
     with _cluster(scheduler) if scheduler else _local(workers) as executor:
         while True:
             try:
                 for task in islice(waiting, most - len(running)):
-                    running[executor.submit(_on_worker, task, __version__)] = task.key
+                    for function in task.code.functions:
+                        function.pack()
+                    running[executor.submit(_on_worker, task, __version__)] = task
             except BrokenExecutor:
                 if not running:
                     raise StratnetError(
@@ -68,13 +63,13 @@ def results(
             if not running:
                 return
             for future in wait(running, return_when=FIRST_COMPLETED).done:
-                key = running.pop(future)
+                task = running.pop(future)
                 if future.cancelled():
-                    yield key, "The connection to the cluster was lost.", {}
+                    yield task, "The connection to the cluster was lost.", {}
                 elif error := future.exception():
-                    yield key, _cause(error), {}
+                    yield task, _cause(error), {}
                 else:
-                    yield key, *future.result()
+                    yield task, *future.result()
 
 
 def _cause(error: BaseException) -> str:

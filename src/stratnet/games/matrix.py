@@ -13,10 +13,7 @@ _ROUNDING = 1e-6
 
 def checked(matchups: Any, names: pd.Index | None = None) -> pd.DataFrame:
     """Return a user's matchups with text labels, matched to ``names`` if there are any."""
-    if _needs_reading(matchups):
-        from stratnet.games.reading import read_matchups
-
-        matchups = read_matchups(matchups)
+    matchups = as_read(matchups)
     if not isinstance(matchups, pd.DataFrame):
         matchups = getattr(matchups, "table", matchups)  # A game that was read from a file.
     table = matchups if isinstance(matchups, pd.DataFrame) else None
@@ -46,6 +43,15 @@ def checked(matchups: Any, names: pd.Index | None = None) -> pd.DataFrame:
             f"{values[b, a]:g}. Each must lie between 0 and 1, and they must add up to 1.{advice}"
         )
     return pd.DataFrame(values, names, names)
+
+
+def as_read(matchups: Any) -> Any:
+    """Return the game in a file or a log. Anything else is returned as it is."""
+    if _needs_reading(matchups):
+        from stratnet.games.reading import read_matchups
+
+        return read_matchups(matchups)
+    return matchups
 
 
 def _needs_reading(matchups: Any) -> bool:

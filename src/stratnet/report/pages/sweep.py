@@ -14,11 +14,12 @@ from stratnet.report.text.ranges import number
 
 _MOST_DRAWN, _MOST_COLUMNS, _MOST_ROWS = 4, 4, 200
 _METHOD = (
-    "Each grid point was run once for each trial, with a seed of its own. A mean is taken over the "
-    "runs that finished and in which the metric is defined; for a yes-or-no metric it is the share "
-    "of yes. Intervals are 95% t intervals over those runs, and need at least two. They show how "
-    "much the mean owes to chance, are rough with few trials, and are not corrected for the number "
-    "of grid points. means.csv has every mean, and runs.csv every run with its seed."
+    "Each grid point was run once for each trial, with a seed of its own unless it is paired. "
+    "A mean is taken over the runs that finished and in which the metric is defined; for a "
+    "yes-or-no metric it is the share of yes. Intervals are 95% t intervals over those runs, and "
+    "need at least two. They show how much the mean owes to chance, are rough with few trials, and "
+    "are not corrected for the number of grid points. means.csv has every mean, and runs.csv every "
+    "run with its seed."
 )
 
 
@@ -36,14 +37,16 @@ def page(result: Sweep) -> Page:
         "Method": [_METHOD, Facts(settings_of(result))],
     }
     size = f"{count(len(result.means), 'grid point')}, {count(spec.trials, 'trial')} each"
-    return Page(f"A sweep of the {spec.model} model", size, sections)
+    return Page(f"A sweep of the {label(spec.model)} model", size, sections)
 
 
 def settings_of(result: Sweep) -> dict[str, str]:
     """Return the spec as short texts."""
     spec = result.spec
-    settings = {"model": spec.model, "trials": f"{spec.trials:,}", "seed": str(spec.seed)}
+    settings = {"model": label(spec.model), "trials": f"{spec.trials:,}", "seed": str(spec.seed)}
     settings |= {name: label(value) for name, value in spec.fixed.items()}
+    if spec.paired:
+        settings["sharing their seeds"] = some(spec.paired)
     return settings | {name: some([*map(label, values)], 12) for name, values in spec.grid.items()}
 
 

@@ -18,6 +18,7 @@ def findings(result: Sweep) -> Iterator[str]:
         f"{result.runs - result.failed:,} of {count(result.runs, 'run')} finished, at "
         f"{count(len(result.means), 'grid point')}.{reused}"
     )
+    yield from result.notes
     for cause, runs in result.causes.items():
         yield f"{count(runs, 'run')} failed: {cause}"
     if result.failed:

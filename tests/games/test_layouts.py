@@ -222,7 +222,7 @@ def test_a_sweep_seeds_a_log_alike_from_a_file_and_a_frame():
 @pytest.mark.parametrize("name", ["arena", "winner_loser", "long_winrate", "counts_char1_wins"])
 def test_shuffled_renamed_and_added_columns_give_the_same_game_or_a_refusal(name):
     rng, table = np.random.default_rng(0), pd.read_csv(EVERYDAY / f"{name}.csv")
-    truth, read = sn.read_matchups(table).table, 0
+    truth, read = counted(sn.read_matchups(table)), 0
     for _ in range(25):
         extras = {
             "round": rng.integers(1, 3, len(table)),
@@ -237,5 +237,5 @@ def test_shuffled_renamed_and_added_columns_give_the_same_game_or_a_refusal(name
         except sn.InputError:
             continue
         read += 1
-        pd.testing.assert_frame_equal(game.table, truth, obj=str(list(changed)))
+        pd.testing.assert_frame_equal(counted(game), truth, obj=str(list(changed)))
     assert read

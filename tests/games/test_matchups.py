@@ -54,7 +54,8 @@ def simulated(loyalty, players=600, matches=30_000, size=6, seed=0):
 )
 def test_every_layout_gives_the_same_game(read, text):
     game = read(text)
-    assert game.table.to_numpy() == pytest.approx(GAME)
+    read_as = game.table.to_numpy() if game.raw is None else np.nan_to_num(game.raw, nan=0.5)
+    assert read_as == pytest.approx(GAME)
     assert not game.unplayed
     assert not game.inconsistent
 
@@ -167,7 +168,13 @@ def test_the_commands_write_a_chart_that_reads_back_and_hide_the_players(tmp_pat
         with pytest.raises(SystemExit, match=r"^0$"):
             main(list(map(str, line)))
     assert sn.read_matchups(out / "matchups.csv").table.equals(sn.read_matchups(log).table)
-    assert list(pd.read_csv(out / "equilibrium.csv")) == ["strategy", "share"]
+    assert list(pd.read_csv(out / "equilibrium.csv")) == [
+        "strategy",
+        "share",
+        "low",
+        "high",
+        "point",
+    ]
     assert "p0001" in log.read_text()
     assert not any("p0001" in file.read_text() for file in out.glob("*.csv"))
     assert ">p0001" not in (out / "report.html").read_text()

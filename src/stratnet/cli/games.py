@@ -31,24 +31,34 @@ def matchups(
     columns: ColumnsOption = None,
     encoding: Encoding = None,
     scale: Scale = None,
+    since: Since = None,
+    until: Until = None,
+    min_games: MinGames = None,
 ) -> None:
-    """Find a real game's matchups, equilibrium and dominated strategies."""
+    """Find a real game's tiers, matchups and equilibrium, and how sure they are."""
     from stratnet.io.output import write_csv
 
-    run = Run("matchups", options, ["matchups.csv", "pairs.csv", "equilibrium.csv"], [file])
+    names = ["tiers.csv", "matchups.csv", "pairs.csv", "equilibrium.csv"]
+    run = Run("matchups", options, names, [file])
     reading: dict[str, Any] = {
         "columns": columns,
         "encoding": encoding,
         "scale": whole_or_name(scale),
+        "since": since,
+        "until": until,
+        "min_games": min_games,
     }
     game = sn.read_matchups(file, **reading, seed=options.seed)
     game = game.pseudonymised() if options.pseudonyms else game
     run.record_file("matchups", file)
     facts: dict[str, Any] = {"kind": game.kind, "unique_equilibrium": game.equilibrium.unique}
     with run.writing(game, reading, **facts) as out:
+        write_csv(out / "tiers.csv", game.tiers.round(6))
         write_csv(out / "matchups.csv", game.table.reset_index(allow_duplicates=True))
         write_csv(out / "pairs.csv", game.pair_frame())
         write_csv(out / "equilibrium.csv", game.to_frame())
+        if game.trends is not None:
+            write_csv(out / "trends.csv", game.trends.round(6).reset_index())
         if game.skills is not None:
             write_csv(out / "skills.csv", game.skills.round(6))
 

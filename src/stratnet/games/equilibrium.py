@@ -1,5 +1,6 @@
 """What a table of matchups implies: the equilibrium, dominated strategies and cycles."""
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from stratnet.core.arrays import Bools, Floats
 
 _TINY = 1e-7
+_CLEAN_SWEEP = np.log(99)
 
 
 class Equilibrium(NamedTuple):
@@ -82,20 +84,37 @@ def dominated(table: Floats) -> dict[int, Domination]:
 
 
 def cycles(table: Floats, played: Bools) -> Cycles:
-    """Fit one rating to each strategy by least squares on the played pairs, and count triples.
+    """Return how far a chart that is taken as exact is from a ranking."""
+    kept = table.clip(_TINY, 1 - _TINY)
+    share = cyclic_share(played)(np.log(kept / kept.T)[None])[0]
+    return Cycles(float(share), *triples(table > 0.5 + 1e-12))
 
-    The fit is the HodgeRank of Jiang, Lim, Yao and Ye (2011).
-    Chances are kept within 1% to 99%, so that a clean sweep has finite log-odds.
+
+def cyclic_share(played: Bools) -> Callable[[Floats], Floats]:
+    """Return a function that gives the cyclic share of each of a stack of charts in log-odds.
+
+    It fits ratings by least squares on the played pairs: the HodgeRank of Jiang, Lim, Yao and Ye
+    (2011). Chances are kept within 1% to 99%, so that a clean sweep has finite log-odds.
     """
-    kept = table.clip(0.01, 0.99)
-    odds = np.log(kept / kept.T) * played
-    rating, _, rank, _ = np.linalg.lstsq(np.diag(played.sum(axis=1)) - 1.0 * played, odds.sum(1))
-    left = (odds - rating[:, None] + rating) * played
-    tells = played.sum() // 2 > rank and odds.any()
-    beats = (table > 0.5 + 1e-12).astype(float)
-    cyclic, triples = (np.trace(each @ each @ each) for each in (beats, beats + beats.T))
-    share = (left**2).sum() / (odds**2).sum() if tells else np.nan
-    return Cycles(float(share), round(cyclic / 3), round(triples / 6))
+    links = np.diag(played.sum(axis=1)) - 1.0 * played
+    inverse = np.linalg.pinv(links, 1e-10, hermitian=True)
+    tells = played.sum() // 2 > round(np.trace(inverse @ links))
+
+    def share(leads: Floats) -> Floats:
+        odds = leads.clip(-_CLEAN_SWEEP, _CLEAN_SWEEP) * played
+        net, total = odds.sum(axis=2), np.einsum("kst,kst->k", odds, odds) / 2
+        ranked = (net @ inverse * net).sum(axis=1)
+        return np.asarray(1 - ranked / np.where(tells & (total > 0), total, np.nan)).clip(0, 1)
+
+    return share
+
+
+def triples(beats: Bools) -> tuple[int, int]:
+    """Count the triples that go round, and all those in which each pair has a favourite."""
+    cyclic, every = (
+        np.trace(each @ each @ each) for each in (1.0 * beats, 1.0 * (beats | beats.T))
+    )
+    return round(cyclic / 3), round(every / 6)
 
 
 def _leads(table: Floats) -> Floats:

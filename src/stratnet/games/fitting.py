@@ -6,9 +6,11 @@ r"""Tell a strategy's strength from the skill of those who pick it.
 The penalties are normal priors. A skill :math:`a_i` is shrunk towards :math:`\sum_s f_{is} g_s`,
 where :math:`f_{is}` is how often the player picks :math:`s`. Shrinking it towards 0 instead would
 credit a strategy with part of its players' skill. A lead :math:`m_{st}` is shrunk towards
-:math:`b_s - b_t`. The spread of skills is estimated; the other priors are wide and fixed.
+:math:`b_s - b_t`. The spread of skills is estimated, and :math:`g` is given the same spread. The
+fit ends in each pair's evidence, from which ``posterior`` estimates the matchups.
 """
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,35 +19,37 @@ from scipy.special import expit
 
 from stratnet.core.arrays import Floats, Ints
 from stratnet.core.errors import LimitError
+from stratnet.games.posterior import Evidence, laplacian
 
-_PAIR_VARIANCE, _FOLLOWING_VARIANCE, _STRENGTH_VARIANCE = 1.0, 1.0, 4.0
+_CLOSED_VARIANCE = 1.0
+"""Of :math:`g`, for a strategy whose players play nothing else: no result can check it."""
 _MOST_ROUNDS = 200
 _BATCH = 16
 
 
 class Estimates(NamedTuple):
-    """Log-odds and their standard errors. Skills average 0; an unplayed pair's lead is NaN."""
+    """Skills, which average 0, their standard errors, and what is left to say of the matchups."""
 
     skill: Floats
     skill_error: Floats
-    lead: Floats
-    error: Floats
+    evidence: Evidence
 
 
-def fit(seats: Ints, picks: Ints, score: Floats, seed: int) -> Estimates:
-    """Fit matches given as 2 x M players, 2 x M strategies and the first player's score."""
+def fit(
+    seats: Ints, picks: Ints, score: Floats, ratings: float, counters: float, seed: int
+) -> Estimates:
+    """Fit matches given as 2 x M players, 2 x M strategies and the first player's score.
+
+    ``ratings`` and ``counters`` are the variances that the raw results suggest.
+    """
     players, size = int(seats.max()) + 1, int(picks.max()) + 1
     key = ((seats[0] * players + seats[1]) * size + picks[0]) * size + picks[1]
     order = np.argsort(3 * key + (2 * score).astype(np.int64))
-    model = _Model(seats[:, order], picks[:, order])
+    model = _Model(seats[:, order], picks[:, order], ratings, counters)
     point = model.maximise(score[order])
     error = np.sqrt(model.variances(np.random.default_rng(seed)))
-    own, other = model.pairs
-    lead, lead_error = np.full((2, size, size), np.nan)
-    at = slice(players, players + len(own))
-    lead[own, other], lead[other, own] = point[at], -point[at]
-    lead_error[own, other] = lead_error[other, own] = error[at]
-    return Estimates(point[:players] - point[:players].mean(), error[:players], lead, lead_error)
+    skill = point[:players] - point[:players].mean()
+    return Estimates(skill, error[:players], model.evidence(point))
 
 
 class _Model:
@@ -56,7 +60,8 @@ class _Model:
     directions in which conjugate gradients are slow, so they are solved for directly.
     """
 
-    def __init__(self, seats: Ints, picks: Ints):
+    def __init__(self, seats: Ints, picks: Ints, ratings: float, counters: float):
+        self.ratings = ratings
         self.seats, self.players = seats, int(seats.max()) + 1
         size, matches = int(picks.max()) + 1, seats.shape[1]
         pair, sign = picks.min(axis=0) * size + picks.max(axis=0), np.sign(picks[1] - picks[0])
@@ -73,15 +78,15 @@ class _Model:
         self.squares = self.design.power(2).T
         share = 1 / np.bincount(seats.ravel())[seats.ravel()]
         habits = sparse.coo_array((share, (seats.ravel(), picks.ravel()))).tocsr()
+        self.habits = habits
+        self.closed = (habits.T @ (np.diff(habits.indptr) > 1)) == 0
         each = sparse.eye_array(size, format="csr")
         means = sparse.block_diag([habits, each[self.pairs[0]] - each[self.pairs[1]]])
         top = sparse.eye_array(2 * size)
         self.broad = sparse.vstack([means, top], format="csr")
         self.prior = sparse.block_array([[sparse.eye_array(fine), -means], [None, top]]).tocsr()
-        self.precision = 1 / np.repeat(
-            [1.0, _PAIR_VARIANCE, _FOLLOWING_VARIANCE, _STRENGTH_VARIANCE],
-            [self.players, len(played), size, size],
-        )
+        self.precision = np.full(fine + 2 * size, 1 / counters)
+        self._spread_skills(1.0)
         self._weigh(np.full(matches, 0.2))
         self._solve_broad()
 
@@ -98,14 +103,14 @@ class _Model:
             damping = 1 / np.sqrt(1 + np.pi / 8 * (doubt[self.seats[0]] + doubt[self.seats[1]]))
             chance = expit(damping * (self.design @ point))
             self._weigh(damping * chance * (1 - chance))
-            slope = self.design.T @ (score - chance)
-            slope -= self.prior.T @ (self.precision * (self.prior @ point))
+            self.slope = self.design.T @ (score - chance)
+            slope = self.slope - self.prior.T @ (self.precision * (self.prior @ point))
             step = self._solve(slope[:, None], 0.03)[:, 0]
             point += step / max(1, abs(step).max() / 2)
             own, before = (self.prior @ point)[players], self.precision[0]
             # Two imagined players of skill 1 keep the spread finite and above 0 in a small log.
             known = (1 - before / self.diagonal[players]).sum()
-            self.precision[players] = (known + 2) / (own @ own + 2)
+            self._spread_skills((own @ own + 2) / (known + 2))
             if abs(step).max() < 3e-3 and abs(self.precision[0] / before - 1) < 2e-3:
                 self._weigh(self.weight)
                 return point
@@ -137,6 +142,56 @@ class _Model:
             total += rest(self._solve(forces, 0.01), forces) / (batches * _BATCH)
         return np.asarray(total)
 
+    def evidence(self, point: Floats) -> Evidence:
+        """Return the likelihood of the leads near ``point``, with the skills integrated out.
+
+        Doubt about skills blurs each pair on its own, and all the pairs of a strategy together.
+        """
+        size, at = self.habits.shape[1], slice(self.players, self.players + len(self.pairs[0]))
+        skills, leads = self.design[:, : self.players], self.design[:, at]
+        weighted = (skills.T * self.weight).tocsr()
+        links, whole = weighted @ leads, leads.power(2).T @ self.weight
+        blur = links.power(2).T @ (1 / self.diagonal[: self.players])
+        full, weight, slope, lead = np.zeros((4, size, size))
+        full[self.pairs], weight[self.pairs] = whole, whole**2 / (whole + blur)
+        slope[self.pairs], lead[self.pairs] = self.slope[at], point[at]
+        weight, slope, lead = weight + weight.T, slope - slope.T, lead - lead.T
+        each = sparse.eye_array(size, format="csr")
+        forces = (links @ (each[self.pairs[0]] - each[self.pairs[1]])).toarray()
+        left = laplacian(full + full.T) - self._absorbed(weighted @ skills, forces)
+        sharpness, axes = np.linalg.eigh(laplacian(weight))
+        seen = sharpness > 1e-10 * sharpness[-1]
+        axes = axes[:, seen] / np.sqrt(sharpness[seen])
+        part, turn = np.linalg.eigh(axes.T @ left @ axes)
+        doubt = axes @ turn[:, part < 1] * np.sqrt(1 / part[part < 1].clip(1e-12) - 1)
+        return Evidence(weight, slope + weight * lead, -doubt @ (slope.sum(axis=1) @ doubt), doubt)
+
+    def _absorbed(self, meetings: Any, forces: Floats) -> Floats:
+        """Return the precision of the ratings that is lost because skills can stand in for them."""
+        habits, precision = self.habits, self.precision[0]
+        following = self.precision[-2 * habits.shape[1] : -habits.shape[1]] / precision
+        pooled = np.linalg.inv((habits.T @ habits).toarray() + np.diag(following))
+
+        def curve(moves: Floats) -> Floats:
+            own = moves - habits @ (pooled @ (habits.T @ moves))
+            return np.asarray(meetings @ moves + precision * own)
+
+        broad = np.linalg.pinv(habits.T @ curve(habits.toarray()), 1e-12, hermitian=True)
+        diagonal = self.diagonal[: self.players, None]
+        moves = _conjugate_gradients(
+            curve, lambda left: left / diagonal + habits @ (broad @ (habits.T @ left)), forces, 0.01
+        )
+        # In this form the solver's error counts only by its square.
+        return np.asarray(forces.T @ moves + moves.T @ (forces - curve(moves)))
+
+    def _spread_skills(self, variance: float) -> None:
+        """Set the priors that depend on skill, which can hide a rating from the raw results."""
+        size = self.habits.shape[1]
+        self.precision[: self.players] = 1 / variance
+        following = np.where(self.closed, max(variance, _CLOSED_VARIANCE), variance)
+        self.precision[-2 * size : -size] = 1 / following
+        self.precision[-size:] = 1 / (self.ratings + variance)
+
     def _weigh(self, weight: Floats) -> None:
         self.weight = weight
         self.diagonal = self.squares @ weight + self.prior.power(2).T @ self.precision
@@ -155,21 +210,33 @@ class _Model:
         return pushed
 
     def _solve(self, forces: Floats, tolerance: float) -> Floats:
-        """Solve H x = forces by conjugate gradients, for all columns in one pass over the log.
+        def guess(left: Floats) -> Floats:
+            broad = self.broad @ (self.inverse @ (self.broad.T @ left))
+            return np.asarray(left / self.diagonal[:, None] + broad)
 
-        SciPy's takes one column at a time, and its stopping rule would change the estimates.
-        """
-        found, direction, left = np.zeros_like(forces), np.zeros_like(forces), forces.copy()
-        before, goal = np.ones(forces.shape[1]), None
-        for _ in range(1000):
-            guess = left / self.diagonal[:, None]
-            guess += self.broad @ (self.inverse @ (self.broad.T @ left))
-            size = (left * guess).sum(axis=0)
-            goal = tolerance**2 * size + 1e-20 if goal is None else goal
-            if (size <= goal).all():
-                break
-            direction = guess + size / (before + 1e-300) * direction
-            curved = self._curve(direction)
-            length = size / ((direction * curved).sum(axis=0) + 1e-300)
-            found, left, before = found + length * direction, left - length * curved, size
-        return found
+        return _conjugate_gradients(self._curve, guess, forces, tolerance)
+
+
+def _conjugate_gradients(
+    curve: Callable[[Floats], Floats],
+    precondition: Callable[[Floats], Floats],
+    forces: Floats,
+    tolerance: float,
+) -> Floats:
+    """Solve curve(x) = forces, for all columns in one pass over the log.
+
+    SciPy's takes one column at a time, and its stopping rule would change the estimates.
+    """
+    found, direction, left = np.zeros_like(forces), np.zeros_like(forces), forces.copy()
+    before, goal = np.ones(forces.shape[1]), None
+    for _ in range(1000):
+        guess = precondition(left)
+        size = (left * guess).sum(axis=0)
+        goal = tolerance**2 * size + 1e-20 if goal is None else goal
+        if (size <= goal).all():
+            break
+        direction = guess + size / (before + 1e-300) * direction
+        curved = curve(direction)
+        length = size / ((direction * curved).sum(axis=0) + 1e-300)
+        found, left, before = found + length * direction, left - length * curved, size
+    return found

@@ -1,29 +1,30 @@
-"""Matchups from a match log, with the skill of the players allowed for."""
-
-from dataclasses import replace
+"""Allow for the skill of a log's players."""
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import coo_array, diags_array
-from scipy.sparse.csgraph import connected_components
+from scipy.sparse import coo_array, csr_array, diags_array
+from scipy.sparse.csgraph import connected_components, shortest_path
 from scipy.sparse.linalg import eigsh
-from scipy.special import expit
 
-from stratnet.core.arrays import Ints
 from stratnet.core.intervals import Z95
 from stratnet.games.fitting import fit
-from stratnet.games.result import Matchups, completed
+from stratnet.games.posterior import Evidence
+from stratnet.games.result import Source
 from stratnet.io.games.logs import Log
 
 
-def with_skill(game: Matchups, log: Log, seed: int) -> Matchups:
-    """Return a log's game as it is between equals, with the players' skills."""
+def with_skill(
+    log: Log, source: Source, ratings: float, counters: float, seed: int
+) -> tuple[Evidence, pd.DataFrame, Source]:
+    """Return the evidence on a log's game between equals, the skills, and how they were told."""
     names, players, seats, picks, score = log.names, log.players, log.seats, log.picks, log.score
     assert players is not None
     assert seats is not None
-    found = fit(seats, picks, score, seed)
-    segregated = _segregated(seats)
-    margin = np.nan if segregated else Z95 * found.skill_error
+    found = fit(seats, picks, score, ratings, counters, seed)
+    met = coo_array((np.ones(seats.size), (seats.ravel(), seats[::-1].ravel()))).tocsr().sign()
+    segregated = _segregated(met)
+    ladder = segregated and _is_chain(met)
+    margin = np.nan if ladder else Z95 * found.skill_error
     skills = {
         "skill": found.skill,
         "skill_low": found.skill - margin,
@@ -33,29 +34,35 @@ def with_skill(game: Matchups, log: Log, seed: int) -> Matchups:
     ranked = pd.DataFrame(skills, players.rename("player"))
     used = coo_array((np.ones(seats.size), (seats.ravel(), picks.ravel()))).tocsr()
     _, group = connected_components(used.T @ used, directed=False)
-    source = game.source._replace(
+    source = source._replace(
         segregated=segregated,
+        ladder=ladder,
         switchers=int((np.diff(used.indptr) > 1).sum()),
         unconnected=tuple(names[group != np.bincount(group).argmax()]),
     )
-    table, played = completed(expit(found.lead), names)
-    return replace(
-        game,
-        table=table,
-        played=played,
-        source=source,
-        interval=(expit(found.lead - Z95 * found.error), expit(found.lead + Z95 * found.error)),
-        skills=ranked.sort_values("skill", ascending=False, kind="stable"),
-    )
+    return found.evidence, ranked.sort_values("skill", ascending=False, kind="stable"), source
 
 
-def _segregated(seats: Ints) -> bool:
+def _is_chain(met: csr_array) -> bool:
+    """Whether players are strung out, as on a ladder. In tournaments, regulars join everyone up.
+
+    Under random pairing, n players with d opponents each are about 1 + log n / log d steps from
+    the most remote of them. In a chain they are more than twice as far.
+    """
+    degree = np.diff(met.indptr)
+    steps = shortest_path(met, unweighted=True, indices=degree.argmax())
+    joined = np.isfinite(steps)
+    steps = shortest_path(met, unweighted=True, indices=np.where(joined, steps, 0).argmax())
+    usual = 1 + np.log(joined.sum()) / np.log(max(degree[joined].mean(), 2))
+    return bool(steps[joined].mean() > 2 * usual)
+
+
+def _segregated(met: csr_array) -> bool:
     """Whether the graph of who met whom mixes far worse than random pairing would.
 
     With d opponents on average, and d added to each degree, the normalised graph's second
     eigenvalue is about 1 / sqrt(d) under random pairing and nears 1/2 on a ladder.
     """
-    met = coo_array((np.ones(seats.size), (seats.ravel(), seats[::-1].ravel()))).tocsr().sign()
     degree = np.diff(met.indptr)
     if len(degree) < 4:
         return False

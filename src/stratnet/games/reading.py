@@ -1,13 +1,20 @@
-"""Read a real game. Results give plain win rates, unless a log's players allow for skill."""
+"""Read a real game. Counts and logs are shrunk, and a log's players allow for skill."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
+import pandas as pd
+from scipy.special import expit
 
 from stratnet.core.arrays import Floats
 from stratnet.core.errors import InputError
 from stratnet.core.intervals import Z95
+from stratnet.core.options import option
+from stratnet.core.prose import count, some
+from stratnet.games.posterior import Evidence, Posterior, averaged, weigh
 from stratnet.games.result import Matchups, Source, completed, pairs
+from stratnet.games.selection import When, between, common, picks_in, rows_of
 from stratnet.io.games.charts import ROUNDING, SCALES, Chart
 from stratnet.io.games.counts import Counts
 from stratnet.io.games.logs import Log
@@ -26,12 +33,16 @@ def read_matchups(
     columns: Columns = None,
     encoding: str | None = None,
     scale: int | str | None = None,
+    since: When = None,
+    until: When = None,
+    min_games: int | None = None,
     seed: int = 0,
 ) -> Matchups:
     r"""Read a matchup chart, win-loss counts, win rates or a match log.
 
-    The header or ``columns`` says which it is. A log with players is fitted with a skill :math:`a`
-    for each, so that a matchup :math:`c` holds between equals:
+    The header or ``columns`` says which it is. Counts and logs are shrunk towards a ranking, as far
+    as their results warrant. A log with players is fitted with a skill :math:`a` for each,
+    so that a matchup :math:`c` holds between equals:
 
     .. math:: \operatorname{logit} P(i \text{ with } s \text{ beats } j \text{ with } t)
               = a_i - a_j + \operatorname{logit} c_{st}
@@ -49,13 +60,17 @@ def read_matchups(
         The encoding of a text file, in place of the one detected.
     scale
         1, 10, 100, ``"counts"`` or ``"payoffs"``, for cells that do not show what they are.
+    since, until
+        The first and last day, month or year of a log to use, as in ``"2024-03"``.
+    min_games
+        Leave out the strategies with fewer games than this, and the matches against them.
     seed
-        It has a slight effect on the intervals from a log, and none on the estimates.
+        It has a slight effect on the intervals of skills, and none on the estimates.
 
     Returns
     -------
     Matchups
-        The chance that each strategy beats each other, and the equilibrium.
+        The chance that each strategy beats each other, the tier list and the equilibrium.
 
     Raises
     ------
@@ -74,19 +89,39 @@ def read_matchups(
     --------
     >>> from pathlib import Path
     >>> _ = Path("chart.csv").write_text(",A,B,C\nA,,6,3\nB,4,,8\nC,7,2,")
-    >>> sn.read_matchups("chart.csv").findings()[0]
+    >>> sn.read_matchups("chart.csv").findings()[1]
     'The equilibrium is 50.0% A, 33.3% B and 16.7% C.'
     """
     if scale is not None and scale not in SCALES:
         raise InputError(f"The scale is {scale}. Give 1, 10 or 100, or counts or payoffs.")
+    if min_games is not None and min_games < 0:
+        raise InputError(f"{option('min_games', min_games)} is negative. Give 0 or more.")
     cells, remarks = read_cells(path, encoding=encoding, headers=_HEADERS)
     with naming(path):
         found, notes = parse_game(cells, columns, scale)
+        if since is not None or until is not None:
+            found, note = _dated(found, since, until)
+            notes = [*notes, note]
         if isinstance(found, Log):
-            game = from_log(found, seed)
+            game = from_log(found, min_games or 0, seed)
+        elif isinstance(found, Counts):
+            game = from_counts(found, min_games or 0)
+        elif min_games:
+            raise InputError(f"This chart has no numbers of games. Drop {option('min_games')}.")
         else:
-            game = from_chart(found) if isinstance(found, Chart) else from_counts(found)
-    return replace(game, source=game.source._replace(notes=(*notes, *game.source.notes, *remarks)))
+            game = from_chart(found)
+    source = game.source._replace(notes=(*notes, *game.source.notes, *remarks))
+    return replace(game, source=source)
+
+
+def _dated(found: Log | Counts | Chart, since: When, until: When) -> tuple[Log, str]:
+    if not isinstance(found, Log) or found.dates is None:
+        given = option("until" if since is None else "since")
+        raise InputError(f"{given} needs a match log with a date column, and this has none.")
+    log = between(found, since, until)
+    outside = count(int(found.games.sum() - log.games.sum()), "match", "matches")
+    ends = [f"{word} {end}" for word, end in (("from", since), ("to", until)) if end is not None]
+    return log, f"Kept the matches {' '.join(ends)}, which leaves out {outside}."
 
 
 def from_chart(chart: Chart) -> Matchups:
@@ -101,7 +136,7 @@ def from_chart(chart: Chart) -> Matchups:
     )
 
 
-def from_counts(counts: Counts) -> Matchups:
+def from_counts(counts: Counts, min_games: int) -> Matchups:
     """Add up the rows in each direction, with a draw as half a win for each side.
 
     The two directions of a pair tell of the same matches, so they are averaged. They are added
@@ -125,50 +160,73 @@ def from_counts(counts: Counts) -> Matchups:
     score = (wins + losses.T) / (1 + both)
     np.fill_diagonal(score, 0)
     games = (score + score.T).round(9)
-    chance = score / np.where(games > 0, games, np.nan)
+    # A table that lists pairs from both sides has already counted each mirror match twice.
+    picks = games.sum(axis=1) + (wins + losses).diagonal() * (1 if both.any() else 2)
+    kept = common(picks, min_games)
+    among = np.ix_(kept, kept)
     source = Source(
         rows=len(counts.won),
         draws=counts.drawn.sum(),
         two_sided=both.sum() // 2,
         repeated=(listed > 1).sum(),
-        notes=(_SEATED,) if seated else (),
+        notes=(*([_SEATED] if seated else []), *_too_rare(names[~kept], min_games)),
     )
-    return Matchups(
-        *completed(chance, names),
+    return _estimated(
+        names[kept],
+        score[among],
+        _checked_weigh(score[among])[0],
         kind="counts",
         source=source,
-        inconsistent=pairs(names, both & (gap > counts.rounding * games)),
-        games=games,
-        interval=_wilson(chance, games),
+        inconsistent=pairs(names[kept], (both & (gap > counts.rounding * games))[among]),
+        picks=(picks - games[:, ~kept].sum(axis=1))[kept],
     )
 
 
-def from_log(log: Log, seed: int) -> Matchups:
+def from_log(log: Log, min_games: int, seed: int) -> Matchups:
     """Add up a log's matches and, if it has the players, allow for their skill."""
+    notes: tuple[str, ...] = ()
+    if min_games and len(log.names) > 1:
+        names, log = (
+            log.names,
+            rows_of(log, common(picks_in(log), min_games)[log.picks].all(axis=0)),
+        )
+        notes = _too_rare(names.difference(log.names), min_games)
     wins = np.zeros((len(log.names), len(log.names)))
     np.add.at(wins, (log.picks, log.picks[::-1]), log.games * [log.score, 1 - log.score])
     np.fill_diagonal(wins, 0)
-    if not (games := wins + wins.T).any():
+    evidence, ratings, counters = _checked_weigh(wins)
+    draws, skills = int(log.games[log.score == 0.5].sum()), None
+    source = Source(notes, rows=int(log.games.sum()), draws=draws, left_out=log.left_out)
+    if log.players is not None:
+        from stratnet.games.logs import with_skill  # Only this waits for SciPy's solvers to load.
+
+        evidence, skills, source = with_skill(log, source, ratings, counters, seed)
+    known = {"picks": picks_in(log), "skills": skills, "matches": log.to_frame()}
+    return _estimated(log.names, wins, evidence, kind="log", source=source, **known)
+
+
+def _checked_weigh(wins: Floats) -> tuple[Evidence, float, float]:
+    if not wins.any():
         raise InputError("No match is between two different strategies. Add some.")
-    chance = wins / np.where(games > 0, games, np.nan)
-    draws = int(log.games[log.score == 0.5].sum())
-    game = Matchups(
-        *completed(chance, log.names),
-        kind="log",
-        source=Source(rows=int(log.games.sum()), draws=draws, left_out=log.left_out),
+    return weigh(wins)
+
+
+def _too_rare(names: "pd.Index[str]", min_games: int) -> tuple[str, ...]:
+    what = f"{count(len(names), 'strategy', 'strategies')} with fewer than {min_games:,} games"
+    return (f"Left out {what}: {some(list(names))}.",) if len(names) else ()
+
+
+def _estimated(names: "pd.Index[str]", wins: Floats, evidence: Evidence, **known: Any) -> Matchups:
+    """Return the game whose chart is the posterior mean."""
+    posterior, games = Posterior(evidence), (wins + wins.T).round(9)
+    lead, variance = posterior.moments
+    margin = Z95 * np.sqrt(variance) + np.diag(np.full(len(names), np.nan))
+    return Matchups(
+        completed(averaged(lead, variance)[0], names)[0],
+        games > 0,
         games=games,
-        interval=_wilson(chance, games),
-        matches=log.to_frame(),
+        interval=(expit(lead - margin), expit(lead + margin)),
+        raw=wins / np.where(games > 0, games, np.nan),
+        posterior=posterior,
+        **known,
     )
-    if log.players is None:
-        return game
-    from stratnet.games.logs import with_skill  # Only this waits for SciPy's solvers to load.
-
-    return with_skill(replace(game, raw=chance), log, seed)
-
-
-def _wilson(chance: Floats, games: Floats, z: float = Z95) -> tuple[Floats, Floats]:
-    """Return the score interval of Wilson (1927). SciPy's takes no half wins."""
-    centre = (games * chance + z**2 / 2) / (games + z**2)
-    half = z * np.sqrt(games * chance * (1 - chance) + z**2 / 4) / (games + z**2)
-    return (centre - half).clip(0, 1), (centre + half).clip(0, 1)

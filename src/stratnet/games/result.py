@@ -5,14 +5,26 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit
 
 from stratnet.core.arrays import Bools, Floats
 from stratnet.core.results import Result
 from stratnet.games import equilibrium as solving
+from stratnet.games.posterior import Posterior
+from stratnet.games.trends import over_time
+
+if TYPE_CHECKING:
+    from stratnet.games.doubt import Doubt
+
+RARE = 50
+"""With fewer games than this against others, a strategy is in no finding."""
+ENDS = (0.025, 0.975)
+_SURE_EDGE = 2.128
+"""The standard errors by which each of three pairs must lead, for all to hold 95% of the time."""
 
 
 class Source(NamedTuple):
@@ -31,6 +43,8 @@ class Source(NamedTuple):
     left_out: int = 0
     segregated: bool = False
     """Whether a log's players mostly meet within their own part of the field."""
+    ladder: bool = False
+    """Whether those parts also form a chain, so that skills have no intervals."""
     switchers: int = 0
     unconnected: tuple[str, ...] = ()
     """The strategies that no chain of switching players joins to the largest group."""
@@ -43,7 +57,8 @@ class Matchups(Result):
     topic = "matchups"
 
     table: pd.DataFrame
-    """The chance that the row beats the column; 0.5 for an unplayed pair."""
+    """The chance that the row beats the column. From counts or a log it is the posterior mean; in
+    a chart, an unplayed pair has 0.5."""
     played: Bools
     kind: str
     """``chart``, ``counts`` or ``log``."""
@@ -54,13 +69,16 @@ class Matchups(Result):
     interval: tuple[Floats, Floats] | None = None
     """The ends of each matchup's 95% interval."""
     raw: Floats | None = None
-    """A log's win rates, before skill is allowed for."""
+    """The win rates as counted, before shrinking and before skill is allowed for."""
     skills: pd.DataFrame | None = None
     """A log's players, best first, in log-odds against the average player."""
     matches: pd.DataFrame | None = None
     """A log's rows: ``strategy_a``, ``strategy_b``, side a's ``score``, the ``games`` that the row
     stands for and, if the log has them, ``date``, ``player_a`` and ``player_b``. Dates that cannot
     be read in just one way stay text."""
+    picks: Floats | None = None
+    """How often each strategy was picked. A mirror match counts twice."""
+    posterior: Posterior | None = None
 
     @property
     def confounded(self) -> bool:
@@ -82,20 +100,111 @@ class Matchups(Result):
         """The pairs of which the file says nothing."""
         return pairs(self.strategies, ~self.played)
 
+    @property
+    def pick_rates(self) -> pd.Series[float] | None:
+        """Each strategy's share of the picks; None for a chart without counts."""
+        if self.picks is None:
+            return None
+        return pd.Series(self.picks / self.picks.sum(), self.strategies, name="pick_rate")
+
+    @property
+    def rare(self) -> Bools:
+        """Which strategies have under 50 games against others, and so are in no finding."""
+        if self.games is None:
+            return np.zeros(len(self.table), bool)
+        return np.asarray(self.games.sum(axis=1) < RARE)
+
+    def draws(self, count: int, seed: int = 0) -> Floats | None:
+        """Return ``count`` x S x S charts from the posterior; None for a chart without counts."""
+        if self.posterior is None:
+            return None
+        leads = self.posterior.leads(count, np.random.default_rng(seed))
+        return np.asarray(expit(leads, out=leads))
+
+    @cached_property
+    def _doubt(self) -> Doubt | None:
+        if self.posterior is None:
+            return None
+        from stratnet.games.doubt import explore  # Only this waits for Numba to load.
+
+        table = self.table.to_numpy()
+        return explore(self.posterior, table, self.played, self._field, ~self.rare)
+
+    @property
+    def _field(self) -> Floats:
+        picks = np.ones(len(self.table)) if self.picks is None else self.picks
+        return np.asarray(picks / picks.sum())
+
+    @cached_property
+    def tiers(self) -> pd.DataFrame:
+        """The tier list, best first and with rare strategies last.
+
+        ``win_rate`` is against the field, between ``low`` and ``high``, and ``viable`` is the
+        chance of being in the equilibrium. In a chart without counts, the field is an even mix.
+        """
+        doubt = self._doubt
+        low, high = np.quantile(doubt.win_rates, ENDS, axis=0) if doubt else (np.nan, np.nan)
+        used = doubt.shares if doubt else self.equilibrium.high[None]
+        columns = {
+            "games": np.nan if self.picks is None else pd.Series(self.picks).convert_dtypes().array,
+            "pick_rate": np.nan if self.picks is None else self._field,
+            "win_rate": (rate := self.table.to_numpy() @ self._field),
+            "low": low,
+            "high": high,
+            "viable": (used > 1e-9).mean(axis=0),
+            "dominated": self.strategies.isin(list(self.dominators)),
+        }
+        return pd.DataFrame(columns, self.strategies).iloc[np.lexsort((-rate.round(9), self.rare))]
+
+    @property
+    def standing(self) -> pd.Series[str]:
+        """Each strategy's tier: ``strong``, ``weak``, ``unclear``, ``rare`` or, if exact, ``even``."""
+        tiers, rare = self.tiers, pd.Series(self.rare, self.strategies)[self.tiers.index]
+        low, high = (tiers[end].fillna(tiers["win_rate"]).round(9) for end in ("low", "high"))
+        real = self.posterior is None or self.posterior.uneven
+        tests, rest = [rare, (low > 0.5) & real, (high < 0.5) & real], "unclear"
+        found = np.select(tests, ["rare", "strong", "weak"], rest if self.posterior else "even")
+        return pd.Series(found, tiers.index, name="tier")
+
+    @cached_property
+    def trends(self) -> pd.DataFrame | None:
+        """Games, pick rate and raw win rate by period and strategy; None without dates."""
+        return None if self.matches is None else over_time(self.matches)
+
     @cached_property
     def equilibrium(self) -> solving.Equilibrium:
-        """The mix that nothing beats."""
+        """The mix that nothing beats in ``table``. ``to_frame`` says how sure it is."""
         return solving.equilibrium(self.table.to_numpy())
 
     @cached_property
     def cycles(self) -> solving.Cycles:
-        """How far the game is from a ranking."""
-        return solving.cycles(self.table.to_numpy(), self.played)
+        """How far the game is from a ranking. From counts or a log, only sure triples count."""
+        if self._doubt is None:
+            return solving.cycles(self.table.to_numpy(), self.played)
+        share = float(np.median(self._doubt.cyclic_shares))
+        return solving.Cycles(share, *solving.triples(self.beats))
+
+    @property
+    def cyclic_interval(self) -> tuple[float, float] | None:
+        """The cyclic share's 95% interval; None unless the results show more than a ranking."""
+        if not (self.posterior and self.posterior.counters and self._doubt):
+            return None
+        low, high = np.quantile(self._doubt.cyclic_shares, ENDS)
+        return None if np.isnan(low) else (float(low), float(high))
+
+    @property
+    def beats(self) -> Bools:
+        """Where the row is ahead of the column: from counts or a log, beyond chance."""
+        if self.posterior is None:
+            return np.asarray(self.table.to_numpy() > 0.5 + 1e-12)
+        lead, variance = self.posterior.moments
+        known = ~self.rare & self.posterior.uneven
+        return np.asarray((lead > _SURE_EDGE * np.sqrt(variance)) & np.outer(known, known))
 
     @cached_property
     def dominators(self) -> dict[str, solving.Domination]:
-        """Each dominated strategy, with the mix that dominates it."""
-        found = solving.dominated(self.table.to_numpy())
+        """Each dominated strategy, with the mix that dominates it in 95% of any draws."""
+        found = self._doubt.dominators if self._doubt else solving.dominated(self.table.to_numpy())
         return {self.strategies[k]: by for k, by in found.items()}
 
     @property
@@ -104,10 +213,18 @@ class Matchups(Result):
         return dict(self._text().dominated(self))
 
     def to_frame(self) -> pd.DataFrame:
-        """Return the equilibrium's shares and, if it is not unique, their ranges."""
+        """Return the equilibrium's shares and, if it is not unique, their ranges.
+
+        From counts or a log, ``share`` is the mean over draws, ``low`` and ``high`` are its 95%
+        interval, and ``point`` is the equilibrium of ``table``, to which any ranges belong.
+        """
         share, low, high, unique = self.equilibrium
-        ranges = {} if unique else {"share_low": low, "share_high": high}
-        return pd.DataFrame({"share": share, **ranges}, self.strategies).round(9)
+        columns = {"share": share} | ({} if unique else {"share_low": low, "share_high": high})
+        if self._doubt:
+            mean, ends = self._doubt.shares.mean(axis=0), np.quantile(self._doubt.shares, ENDS, 0)
+            low, high = np.minimum(ends[0], mean), np.maximum(ends[1], mean)
+            columns |= {"share": mean, "low": low, "high": high, "point": share}
+        return pd.DataFrame(columns, self.strategies).round(9)
 
     def pair_frame(self) -> pd.DataFrame:
         """Return each pair once, with its chance, its status and what else the file gives."""

@@ -21,6 +21,14 @@ if TYPE_CHECKING:
     from stratnet.games.result import Matchups
 
 MOST_BARS, _MOST_CELLS = 25, 400
+_TIERS = {
+    "strong": (canvas.PALETTE[1], "^"),
+    "unclear": (canvas.GREY, "o"),
+    "even": (canvas.GREY, "o"),
+    "weak": (canvas.PALETTE[0], "v"),
+    "rare": (canvas.FAINT, "s"),
+}
+_MEASURES = {"pick_rate": "Share of picks (%)", "win_rate": "Raw win rate (%)"}
 
 
 def chart(game: Matchups, *, ax: Axes | None = None) -> Figure:
@@ -87,7 +95,7 @@ def who_beats_whom(
 
 
 def equilibrium(game: Matchups, *, ax: Axes | None = None) -> Figure:
-    r"""Draw the largest shares and, if the equilibrium is not unique, their ranges.
+    r"""Draw the largest shares, with their intervals or, for a chart, any ranges.
 
     Parameters
     ----------
@@ -109,6 +117,8 @@ def equilibrium(game: Matchups, *, ax: Axes | None = None) -> Figure:
     >>> [round(bar.get_width()) for bar in figure.axes[0].patches]
     [50, 33, 17]
     """
+    if game.posterior:
+        return _likely_shares(game, ax)
     share, low, high, unique = game.equilibrium
     top = np.argsort(-share, kind="stable")[: min((high > 0).sum(), MOST_BARS)]
     ax, rows = _bars(ax, game.strategies[top]), np.arange(len(top))
@@ -119,6 +129,104 @@ def equilibrium(game: Matchups, *, ax: Axes | None = None) -> Figure:
         canvas.add_key(ax, [lines])
     ax.set_xlabel("Share of play (%)" if unique else "Share in the most even equilibrium (%)")
     return canvas.figure_of(ax)
+
+
+def _likely_shares(game: Matchups, ax: Axes | None) -> Figure:
+    mix = 100 * game.to_frame()[~game.rare | game.rare.all()].nlargest(MOST_BARS, "share")
+    ax, rows = _bars(ax, mix.index), np.arange(len(mix))
+    ax.barh(rows, mix["share"], 0.7, color=canvas.PALETTE[1])
+    lines = ax.hlines(rows, mix["low"], mix["high"], canvas.INK, lw=1.2, label="95% interval")
+    return canvas.finish(ax, [lines], xlabel="Share of the equilibrium (%)")
+
+
+def tiers(game: Matchups, *, ax: Axes | None = None) -> Figure:
+    r"""Draw the most played strategies' win rates against the field, with their intervals.
+
+    Parameters
+    ----------
+    game
+        What :func:`stratnet.read_matchups` returned.
+    ax
+        The axes to draw on; by default, those of a new figure.
+
+    Returns
+    -------
+    Figure
+        The figure that holds the axes.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> _ = Path("counts.csv").write_text("deck,versus,won,lost\nA,B,70,30")
+    >>> figure = sn.plot.tiers(sn.read_matchups("counts.csv"))
+    >>> [name.get_text() for name in figure.axes[0].get_yticklabels()]
+    ['A', 'B']
+    """
+    shown = game.tiers.assign(tier=game.standing)
+    weight = shown["games"].astype(float).fillna(abs(shown["win_rate"] - 0.5))
+    shown = shown[weight.rank(method="first", ascending=False) <= MOST_BARS]
+    ax, rows, entries = _bars(ax, shown.index), np.arange(len(shown)), []
+    for tier, (colour, marker) in _TIERS.items():
+        if (chosen := (shown["tier"] == tier).to_numpy()).any():
+            rate, low, high = 100 * shown.loc[chosen, ["win_rate", "low", "high"]].to_numpy().T
+            ax.hlines(rows[chosen], low, high, colour, lw=1.4)
+            entries += ax.plot(rate, rows[chosen], marker, c=colour, label=tier)
+    ax.axvline(50, color=canvas.GREY, lw=0.8)
+    field = "the field" if game.posterior else "an even field"
+    return canvas.finish(ax, entries, xlabel=f"Win rate against {field} (%)")
+
+
+def trends(game: Matchups, *, measure: str = "pick_rate", ax: Axes | None = None) -> Figure:
+    r"""Draw the usage or the raw win rate of a log's six most played strategies over time.
+
+    Parameters
+    ----------
+    game
+        What :func:`stratnet.read_matchups` returned.
+    measure
+        ``"pick_rate"``, or ``"win_rate"``, which has 95% intervals.
+    ax
+        The axes to draw on; by default, those of a new figure.
+
+    Returns
+    -------
+    Figure
+        The figure that holds the axes.
+
+    Raises
+    ------
+    InputError
+        If the game was not read from a log with several dates.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> _ = Path("log.csv").write_text("date,winner,loser\n2024-01-01,A,B\n2024-01-02,B,C")
+    >>> sn.plot.trends(sn.read_matchups("log.csv")).axes[0].get_ylabel()
+    'Share of picks (%)'
+    """
+    if measure not in _MEASURES:
+        raise InputError(f"The measure is {measure!r}. Give 'pick_rate' or 'win_rate'.")
+    if game.trends is None:
+        raise InputError("Only a log with several dates has trends. Read one to draw this.")
+    ax, entries = canvas.axes(ax, 3.8), []
+    periods = game.trends.index.unique("period")
+    names = game.trends["games"].groupby("strategy").sum().nlargest(len(canvas.PALETTE)).index
+    for k, name in enumerate(names):
+        own, colour = 100 * game.trends.xs(name, level="strategy"), canvas.PALETTE[k]
+        at = np.arange(len(periods), dtype=float)
+        if measure == "win_rate":
+            at += 0.06 * (k - len(names) / 2 + 0.5)
+            ax.vlines(at, own["low"], own["high"], colour, lw=0.8, alpha=0.5)
+        style = {"c": colour, "marker": "osD^vP"[k], "ms": 4, "label": shorten(name)}
+        entries += ax.plot(at, own[measure], **style)
+    if measure == "win_rate":
+        ax.axhline(50, color=canvas.GREY, lw=0.8)
+    else:
+        ax.set_ylim(bottom=0)
+    ticks = np.arange(0, len(periods), -(-len(periods) // 8))
+    ax.set_xticks(ticks, [period.partition("/")[0] for period in periods[ticks]])
+    return canvas.finish(ax, entries, ylabel=_MEASURES[measure])
 
 
 def adjustment(game: Matchups, *, ax: Axes | None = None) -> Figure:
@@ -149,7 +257,7 @@ def adjustment(game: Matchups, *, ax: Axes | None = None) -> Figure:
     >>> sn.plot.adjustment(sn.read_matchups("log.csv")).axes[0].get_ylabel()
     'Chance at equal skill (%)'
     """
-    if game.raw is None:
+    if game.raw is None or game.skills is None:
         raise InputError("Only a log with players is adjusted for skill. Read one to draw this.")
     ax, shown = canvas.axes(ax, 4.2), np.triu(game.played)
     raw, fitted = 100 * game.raw[shown], 100 * game.table.to_numpy()[shown]
@@ -181,7 +289,7 @@ def patch(result: Patch, *, ax: Axes | None = None) -> Figure:
     >>> sn.plot.patch(result).axes[0].get_xlabel()
     'Change in the share of agents, percentage points'
     """
-    shares = 100 * result.shares()
+    shares = 100 * result.shares(long_run=True)
     shares = shares[shares["change"].abs().rank(method="first", ascending=False) <= MOST_BARS]
     ax = _bars(ax, shares.index)
     clear, rows = shares["low"] * shares["high"] > 0, np.arange(len(shares))

@@ -31,14 +31,14 @@ class Players:
     span: float
     """The games of the log over which the field's recent picks fade by a factor of e."""
     memory: Memory
-    """Of those who played in the last period."""
+    """Of those who played in the last period, or in the last 500 games if that is longer."""
     activity: Floats
-    """Each one's share of that period's picks."""
+    """Each one's share of those picks."""
     skill: Floats
     """In log-odds against the average player."""
     field: Field
     newcomers: float
-    """The share of that period's picks that were a player's first."""
+    """The share of those picks that were a player's first."""
     pauses: Floats
     """Evenly spaced quantiles of the days since a player's last game."""
     period: str
@@ -90,7 +90,7 @@ def players_of(calibrated: Any) -> Players:
 
 def _from_dict(stored: dict[str, Any]) -> Players:
     names = pd.Index(stored["strategies"], dtype=str)
-    memory = {name: np.array(part, float) for name, part in stored["memory"].items()}
+    memory: Any = {name: np.array(part, float) for name, part in stored["memory"].items()}
     arrays: Any = {name: np.array(stored[name], float) for name in ("activity", "skill", "pauses")}
     return Players(
         matchups=pd.DataFrame(stored["matchups"], names.rename("strategy"), names, dtype=float),

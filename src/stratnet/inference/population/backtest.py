@@ -86,7 +86,7 @@ def _forecast(history: History, fit: Posterior, model: Specification, caps: Ints
 def _plain_forecasts(history: History) -> dict[str, Chances]:
     """Ties are kept and gained at the last period's rates, or all pairs are alike."""
     last, state = history.periods[-1], history.states[-1]
-    ties, everyone = csr_array(state.start, dtype=np.float64), np.ones(len(state.groups))
+    ties, everyone = csr_array(state.start.astype(np.float64)), np.ones(len(state.groups))
     kept = 1 - _share(last.dropped.nnz, last.droppable.nnz)
     density = _share(state.droppable.nnz, _free_pairs(state).sum())
     return {

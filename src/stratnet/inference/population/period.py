@@ -132,7 +132,7 @@ def period_of_log(network: Network, log: pd.DataFrame) -> Period:
     first = ~log.duplicated(["source", "target"]).to_numpy()
     ends = log["source"].to_numpy()[first], log["target"].to_numpy()[first]
     began = csr_array(csr_array((time[first], ends), (size, size)).multiply(period.end))
-    chosen = began.tocoo(copy=True)
+    chosen: Any = began.tocoo(copy=True)
     chosen.data = chosen.data > arrivals[chosen.col]
     given = period.start + (period.end > _tidy(chosen))
     clock, choosing = Clock(began.sorted_indices(), arrivals), period.choosing & (arrivals < END)

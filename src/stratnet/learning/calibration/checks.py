@@ -6,12 +6,11 @@ import pandas as pd
 from stratnet.core.arrays import Floats, Ints
 from stratnet.core.parallel import Progress, in_batches
 from stratnet.learning.calibration.fitting import EVERYTHING, fit, scored, spacing
-from stratnet.learning.calibration.forecast import played_shares
+from stratnet.learning.calibration.forecast import forecast
 from stratnet.learning.calibration.record import Record
 from stratnet.learning.calibration.replay import PARAMETERS
 from stratnet.learning.habits import FIELD, LOYALTY, TERM_COUNT
 
-ENDS = 0.025, 0.975
 _FITTED_SHARE, _MOST_BACKTESTS = 0.7, 12
 _PARTS = {
     "post": range(LOYALTY),
@@ -54,9 +53,8 @@ def backtest(
     def row(number: Ints) -> tuple[float, ...]:
         k = int(number[0])
         end = int(record.starts[k])
-        shares = played_shares(record, end, fit(record, end, start), seed)
-        low, high = np.quantile(shares, ENDS, axis=0, method="weibull")
-        errors = (abs(guess - usage[k]).sum() / 2 for guess in (shares.mean(axis=0), usage[k - 1]))
+        share, low, high = forecast(record, end, fit(record, end, start), seed)
+        errors = (abs(guess - usage[k]).sum() / 2 for guess in (share, usage[k - 1]))
         return record.starts[k + 1] - end, *errors, ((low <= usage[k]) & (usage[k] <= high)).mean()
 
     periods = np.arange(1, len(usage))[-_MOST_BACKTESTS:]

@@ -85,7 +85,7 @@ def fading(parameters: Floats) -> tuple[float, float]:
 
 
 def fit_afresh(record: Record, end: int) -> Fit:
-    """Fit the games before ``end``, from the best of several spans, since there are local optima."""
+    """Fit the games before ``end``, from the best of several spans: there are local optima."""
     centre, fits = _prior_means(record, end), list[Fit]()
     for multiple in _SPANS_TRIED:
         start = (fits[-1].parameters if fits else centre).copy()

@@ -4,7 +4,7 @@ It has the schedule of the last one. Each seat in it goes to a player who now st
 then stood: active in the period before, absent from that but seen earlier, or new.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,6 +17,14 @@ from stratnet.learning.habits import TERM_COUNT, WIN_RATE, Field, Memory, blank_
 
 _FEWEST_PLAYS, _MOST_PLAYS, _MOST_ALTERNATIVES = 30, 200, 100_000_000
 _ACTIVE, _ABSENT, _NEW = range(3)
+
+
+class Shares(NamedTuple):
+    """Each strategy's share, with its 95% interval."""
+
+    share: Floats
+    low: Floats
+    high: Floats
 
 
 class _Schedule(NamedTuple):
@@ -33,12 +41,25 @@ def last_period(record: Record, end: int) -> int:
     return _within(record.games.day[:end], record.days)
 
 
-def played_shares(record: Record, end: int, fit: Fit, seed: int) -> Floats:
-    """Return the strategies' shares in each play of the period that follows game ``end - 1``."""
+def forecast(record: Record, end: int, fit: Fit, seed: int) -> Shares:
+    """Return the shares in the period that follows game ``end - 1``.
+
+    The shares that misallocate least on average are all at one quantile of their own plays: the
+    one at which they add up to 1.
+    """
+    plays = _played_shares(record, end, fit, seed)
+    ranked = np.sort(plays, axis=0)
+    totals = ranked.sum(axis=1)
+    share = np.array([np.interp(1, totals, column) for column in ranked.T])
+    low, high = np.quantile(plays, [0.025, 0.975], axis=0, method="weibull")
+    return Shares(share, low, high)
+
+
+def _played_shares(record: Record, end: int, fit: Fit, seed: int) -> Floats:
     schedule, rng = _schedule(record, end), generator(seed, end)
     games, size = schedule.games, len(record.strategies)
     plays = np.clip(_MOST_ALTERNATIVES // (games.picks.size * size), _FEWEST_PLAYS, _MOST_PLAYS)
-    known = zip(fit.state.memory, blank_memory(1, size), strict=True)
+    known: Any = zip(fit.state.memory, blank_memory(1, size), strict=True)
     memories, chart = [np.concatenate(each) for each in known], _chart(fit.state)
     shares = np.empty((plays, size))
     for play, parameters in enumerate(

@@ -16,13 +16,13 @@ from stratnet.games.result import Matchups
 from stratnet.io.roles import Columns
 from stratnet.learning.calibration import checks
 from stratnet.learning.calibration.fitting import Fit, fading, fit_afresh, spacing
-from stratnet.learning.calibration.forecast import last_period, played_shares
+from stratnet.learning.calibration.forecast import forecast, last_period
 from stratnet.learning.calibration.record import Record, record_of
 from stratnet.learning.calibration.result import Calibration
 from stratnet.learning.habits import TERM_COUNT, TERMS, Memory
 from stratnet.learning.players import Players
 
-_MOST_PLAYERS_KEPT, _DECIMALS = 5_000, 6
+_FEWEST_GAMES_KEPT, _MOST_PLAYERS_KEPT, _DECIMALS = 500, 5_000, 6
 
 
 def calibrate(
@@ -87,9 +87,7 @@ def calibrate(
     found = fit_afresh(record, end)
     picks = (record.games.picks[a:b].ravel() for a, b in pairwise(record.starts))
     usage = np.array([np.bincount(each, minlength=size) / len(each) for each in picks])
-    shares = played_shares(record, end, found, seed)
-    low, high = np.quantile(shares, checks.ENDS, axis=0, method="weibull")
-    forecast = {"share": shares.mean(axis=0), "low": low, "high": high, "last": usage[-1]}
+    shares = forecast(record, end, found, seed)._asdict() | {"last": usage[-1]}
     return Calibration(
         period=record.period,
         next_period=record.labels[-1],
@@ -98,7 +96,7 @@ def calibrate(
         scored=2 * len(range(0, end, spacing(record, end))),
         terms=_terms(found, len(record.players)),
         parts=checks.parts(record, found.parameters, progress),
-        forecast=pd.DataFrame(forecast, record.strategies).sort_values(
+        forecast=pd.DataFrame(shares, record.strategies).sort_values(
             "share", ascending=False, kind="stable"
         ),
         backtest=checks.backtest(record, usage, found.parameters, seed, progress),
@@ -135,8 +133,13 @@ def _terms(found: Fit, players: int) -> pd.DataFrame:
 
 
 def _players(record: Record, found: Fit, game: Matchups) -> Players:
-    """Keep the players of the last period or, of very many, those at evenly spaced picks."""
-    games, first = record.games, last_period(record, len(record.games.score))
+    """Keep the players of the last period, and look further back if it had few games.
+
+    Of very many players, those at evenly spaced picks are kept.
+    """
+    games, end = record.games, len(record.games.score)
+    period_games = end - last_period(record, end)
+    first = max(end - max(period_games, _FEWEST_GAMES_KEPT), 0)
     seats = games.seats[first:].ravel()
     newcomers = len(np.setdiff1d(seats, games.seats[:first])) / len(seats)
     if len(np.unique(seats)) > _MOST_PLAYERS_KEPT:
@@ -155,5 +158,5 @@ def _players(record: Record, found: Fit, game: Matchups) -> Players:
         newcomers=newcomers,
         pauses=np.quantile(games.pauses[first:], np.linspace(0.005, 0.995, 100)),
         period=record.period,
-        period_games=len(games.score) - first,
+        period_games=period_games,
     )

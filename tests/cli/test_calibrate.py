@@ -53,6 +53,7 @@ def test_the_files_hold_the_library_s_result_and_name_no_player(tmp_path):
     page = (out / "report.html").read_text("utf-8")
     assert "<b>Fox" not in page
     assert "same as last month" in page
+    assert "leaves out" in page
 
 
 def test_a_chart_is_refused_and_nothing_is_written(tmp_path, capsys):

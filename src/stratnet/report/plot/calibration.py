@@ -48,8 +48,8 @@ def forecast(result: Calibration, *, ax: Axes | None = None) -> Figure:
     ax, rows, blue = _bars(ax, top.index), np.arange(len(top)), canvas.PALETTE[1]
     interval = ax.hlines(rows, top["low"], top["high"], blue, lw=1.5, label="95% interval")
     share = ax.plot(top["share"], rows, "o", c=blue, ms=5.5, label="forecast")
-    style = {"c": canvas.PALETTE[0], "ms": 11, "mew": 1.8}
-    last = ax.plot(top["last"], rows, "|", label=f"last {result.period}", **style)
+    name = f"last {result.period}"
+    last = ax.plot(top["last"], rows, "|", c=canvas.PALETTE[0], ms=11, mew=1.8, label=name)
     ax.set_xlim(left=0)
     return canvas.finish(ax, [*share, interval, *last], xlabel="Share of picks (%)")
 

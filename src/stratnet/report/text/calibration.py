@@ -34,7 +34,7 @@ def summary(result: Calibration) -> str:
 def reading(result: Calibration) -> list[str]:
     """Say how much of a log the rule was fitted to."""
     size = f"{count(result.games, 'game')} of {count(result.player_count, 'player')}"
-    return [f"Fitted a choice rule to {size}.", *result.notes]
+    return [*result.notes, f"Fitted a choice rule to {size}."]
 
 
 def findings(result: Calibration) -> Iterator[str]:
@@ -64,8 +64,8 @@ def _drivers(result: Calibration) -> str:
     (best, most), *others = shares.sort_values(ascending=False, kind="stable").items()
     rest = " and ".join(f"{share:.0%} for {PARTS[str(part)]}" for part, share in others)
     return (
-        f"Picks are best predicted by {PARTS[str(best)]}, with {most:.0%} of what "
-        f"the rule explains, against {rest}."
+        f"Picks are best predicted by {PARTS[str(best)]}: alone, that part gives {most:.0%} "
+        f"of what the rule explains, against {rest}."
     )
 
 
@@ -93,10 +93,10 @@ def _moves(result: Calibration) -> str:
         return "It shows no clear rise or fall in any strategy."
     largest = (clear["share"] - clear["last"]).abs().sort_values(ascending=False, kind="stable")
     moves = [
-        f"{named(str(name))} from {percent(row['last'])} to {percent(row['share'])}"
+        f"{named(str(name))} (from {percent(row['last'])} to {percent(row['share'])})"
         for name, row in clear.loc[largest.index].iterrows()
     ]
-    return f"It takes {some(moves, 3)}."
+    return f"It expects a clear change in {some(moves, 3)}."
 
 
 def against_baseline(result: Calibration) -> str:

@@ -10,7 +10,7 @@ from typer import Argument, Exit, Option
 
 import stratnet as sn
 from stratnet import studies
-from stratnet.cli.learning import Scale
+from stratnet.cli.games import Scale
 from stratnet.cli.options import (
     ColumnsOption,
     Data,

@@ -17,7 +17,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import issparse
+from scipy.sparse import csr_array, issparse
 
 from stratnet import __version__
 
@@ -147,7 +147,7 @@ def _data(value: Any) -> tuple[Any, ...]:
     if isinstance(value, pd.Index):
         return list(value.names), value.to_numpy()
     if issparse(value):
-        cells = value.tocsr().sorted_indices()
+        cells = csr_array(value).sorted_indices()
         return cells.shape, cells.indptr, cells.indices, cells.data
     return ()
 

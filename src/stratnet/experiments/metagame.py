@@ -27,8 +27,8 @@ _NOT_OF_SIMULATE = "patch_round", "ban", "long_run"
 def strategies_of(settings: Mapping[str, Any], data: Mapping[str, Any]) -> pd.Index:
     """Return the names of the strategies that a run starts with."""
     if "matchups" in data or "calibrated" in data:
-        game = data["matchups"] if "matchups" in data else data["calibrated"].matchups
-        return pd.Index(game.index)
+        game: pd.DataFrame = data["matchups"] if "matchups" in data else data["calibrated"].matchups
+        return game.index
     return numbered(SimulationSettings.of(strategies=settings.get("strategies")).strategies)
 
 

@@ -77,6 +77,13 @@ class Patch(Result):
         -------
         DataFrame
             The columns of :meth:`to_frame`.
+
+        Examples
+        --------
+        >>> game, patched = [[0.5, 0.9], [0.1, 0.5]], [[0.5, 0.1], [0.9, 0.5]]
+        >>> late = sn.patch(game, patched, patch_round=45, trials=5, agents=50, rounds=50)
+        >>> [late.shares(long_run)["with"].idxmax() for long_run in (False, True)]
+        ['1', '2']
         """
         prefix = LONG_RUN + SHARE if long_run and self.sweep.settings.get("long_run") else SHARE
         table = self.to_frame().filter(regex=f"^{prefix}", axis=0)

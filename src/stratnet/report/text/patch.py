@@ -51,8 +51,12 @@ def horizon(result: Patch) -> str:
 def _lead(result: Patch) -> str:
     if not result.to_frame()[["change", "low", "high"]].to_numpy().any():
         return "The patch has no effect: every share is the same with it and without it."
-    bans = f"bans {some([*map(named, result.banned)])} and " if result.banned else ""
-    return f"{horizon(result)}, the patch {bans}{_moves(result.shares(long_run=True))}."
+    shares, bans = result.shares(long_run=True), ""
+    if banned := result.banned:
+        used = shares["without"][banned].sum()
+        played = f"{used:.0%}" if used >= 0.01 else "under 1%"
+        bans = f"bans {some([*map(named, banned)])}, which {played} would have played, and "
+    return f"{horizon(result)}, the patch {bans}{_moves(shares.drop(banned))}."
 
 
 def _moves(shares: pd.DataFrame) -> str:
@@ -61,14 +65,14 @@ def _moves(shares: pd.DataFrame) -> str:
     large = large.sort_values("change", key=abs, ascending=False, kind="stable")
     moves = [_move(str(name), row["without"], row["with"]) for name, row in large.iterrows()]
     if moves:
-        more = f", and {len(moves) - 4:,} more" if len(moves) > 5 else ""
+        more = f", and shifts {len(moves) - 4:,} other strategies" if len(moves) > 5 else ""
         return f"moves {some(moves[:4] if more else moves)} of the players{more}"
-    reach = 100 * max(shares.high.max(), -shares.low.min(), _SMALLEST)
-    if len(clear):
-        return "clearly moves no strategy's share by as much as 0.1 points"
+    reach = 100 * max(shares.high.max(), -shares.low.min())
+    if reach <= 100 * _SMALLEST:
+        return "moves no share by more than 0.1 points"
     return (
-        f"makes no change in a share that can be told from chance; one of up to {reach:.1f} points "
-        f"could be hidden, and more {option('trials')} may show it"
+        f"makes no clear change to a share; one of up to {reach:.1f} points "
+        f"could be hidden by chance, and more {option('trials')} may show it"
     )
 
 

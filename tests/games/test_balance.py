@@ -1,5 +1,6 @@
 """The smallest patch, against a search of a grid and against closed forms."""
 
+import re
 from itertools import permutations
 
 import numpy as np
@@ -111,6 +112,16 @@ def test_a_sure_winner_is_refused_and_the_suggested_tolerance_works():
     with pytest.raises(sn.InputError, match=r"100% cannot move.*A at 83.3%.*within=0.3334"):
         sn.balance(table, lock="B")
     assert sn.balance(table, within=0.3334).size == 0
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_tolerance_that_a_refusal_names_can_be_met(seed):
+    table = chart(np.random.default_rng(seed).uniform(0.05, 0.95, 10))
+    with pytest.raises(sn.InputError) as refusal:
+        sn.balance(table, lock=["A", "B", "C"])
+    least = float(re.search(r"within=([\d.]+)", str(refusal.value))[1])
+    rates = sn.balance(table, lock=["A", "B", "C"], within=least).table.mean(axis=1)
+    assert (abs(rates - 0.5) <= least).all()
 
 
 @pytest.mark.parametrize(

@@ -152,7 +152,7 @@ def _solve(
     """Solve with the strategies sorted by name, so that the order of the rows cannot matter."""
     names = table.index.sort_values()
     problem = Problem(
-        table.loc[names, names].to_numpy(), mix[names].to_numpy(), names.isin(locked), within
+        table.loc[names, names].to_numpy(), np.asarray(mix[names]), names.isin(locked), within
     )
     shifts, tied = least_shifts(problem)
     if problem.outside(shifts).any():
@@ -170,7 +170,7 @@ def _refusal(problem: Problem, closest: Floats, names: pd.Index[str]) -> str:
         blamed, cause, fix = certain, "matchups of exactly 0% or 100% cannot move", "ban"
     stuck = np.flatnonzero(blamed & outside if (blamed & outside).any() else outside)
     stuck = stuck[np.argsort(-abs(gaps[stuck]).round(6), kind="stable")]
-    rates = some([f"{names[k]} at {0.5 + gaps[k]:.1%}" for k in stuck])
+    rates = some([f"{names[k]} at {0.5 + gaps[k]:.1%}" for k in stuck.tolist()])
     least = min(math.ceil(1e4 * (abs(gaps).max() + 1e-7)) / 1e4, 0.5)
     return (
         f"No patch was found that puts every win rate between {0.5 - problem.within:.1%} and "

@@ -69,7 +69,7 @@ class Balance(Result):
     @cached_property
     def drawn(self) -> Drawn | None:
         """Win rates over the chart's uncertainty; None for a chart without counts."""
-        shifts, mix = self.shifts.to_numpy(), self.mix.to_numpy()
+        shifts, mix = np.asarray(self.shifts), self.mix.to_numpy()
         rates = [(chart @ mix, shifted(chart, shifts) @ mix) for chart in self._charts()]
         return Drawn(*np.stack(rates, axis=1)) if rates else None
 
@@ -80,7 +80,7 @@ class Balance(Result):
             return None
         from stratnet.games.simplex import safest  # Only this waits for Numba to load.
 
-        patched = (shifted(chart, self.shifts.to_numpy()) for chart in self._charts())
+        patched = (shifted(chart, np.asarray(self.shifts)) for chart in self._charts())
         return np.concatenate([safest(chart[None] - 0.5) for chart in patched])
 
     def _charts(self) -> Iterator[Floats]:

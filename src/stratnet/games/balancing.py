@@ -8,11 +8,10 @@ The constraints are not convex. A convex problem gives a start that is often the
 sequence of linear programmes descends from it. A small game is also searched from other starts.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import sparse
 from scipy.optimize import linprog, minimize
 from scipy.sparse.csgraph import connected_components
 from scipy.special import expit, logit
@@ -91,19 +90,31 @@ def least_shifts(problem: Problem) -> Solution:
         return Solution(none)
     found = [_descend(problem, _convex_start(problem))]
     if problem.outside(found[0]).any():
-        found.append(_descend(problem, none))
+        closest = _closest(problem)
+        if problem.outside(closest).any():
+            return Solution(closest)
+        found = [_descend(problem, closest), closest]
     if len(none) <= SMALL:
-        starts = _starts(problem, found[0])
-        found += [_refine(problem, start) for start in starts]
-        if not _smallest(problem, found):
-            found += [_descend(problem, start) for start in starts[::-8]]
-    if not (best := _smallest(problem, found)):
-        return Solution(min(found, key=lambda shifts: abs(problem.gaps(shifts)).max()))
+        found += [_refine(problem, start) for start in _starts(problem, found[0])]
+    best = _smallest(problem, found)
     tied = bool(np.ptp(best, axis=0).max() > _DISTINCT)
     if tied:
         best = _smallest(problem, best + [_refine(problem, each, _SQUARES) for each in best])
     shifts, slides = _centred(problem, min(best, key=_preference))
     return Solution(shifts, tied or slides)
+
+
+def _closest(problem: Problem) -> Floats:
+    """Return the patch whose worst gap is least.
+
+    The search ignores the tolerance, so a request for the gap that it reaches is sure to be met.
+    """
+    exact = replace(problem, within=0)
+    starts = [np.zeros(len(exact.mix))]
+    if len(exact.mix) <= SMALL:
+        starts += _starts(exact, _convex_start(exact))[::5]
+    found = [_descend(exact, start) for start in starts]
+    return min(found, key=lambda shifts: abs(exact.gaps(shifts)).max())
 
 
 def _smallest(problem: Problem, patches: list[Floats]) -> list[Floats]:
@@ -115,7 +126,7 @@ def _smallest(problem: Problem, patches: list[Floats]) -> list[Floats]:
 
 def _preference(shifts: Floats) -> tuple[float, ...]:
     """Order equally small patches by their squares, then by how much the first strategies move."""
-    return (round(shifts @ shifts, 7), *-abs(shifts).round(4))
+    return (round(float(shifts @ shifts), 7), *-abs(shifts).round(4))
 
 
 def _centred(problem: Problem, shifts: Floats) -> tuple[Floats, bool]:
@@ -124,7 +135,7 @@ def _centred(problem: Problem, shifts: Floats) -> tuple[Floats, bool]:
     A constant added to such a group changes no matchup. Its size is least if a median is 0.
     """
     movable = (problem.table > 0) & (problem.table < 1)
-    groups, group = connected_components(sparse.csr_array(movable), directed=False)
+    groups, group = connected_components(movable, directed=False)
     shifts, slides = shifts.copy(), False
     for members in (group == k for k in range(groups)):
         if not problem.locked[members].any():
@@ -154,7 +165,7 @@ def _convex_start(problem: Problem) -> Floats:
         integral = np.logaddexp(wins + half, losses - half)
         slope = mix * (np.exp(wins + half - integral) @ mix - 0.5)
         value = mix @ integral @ mix / 2 + problem.aim * root @ scaled
-        return value, np.append(slope, -slope) / root + problem.aim * root
+        return float(value), np.append(slope, -slope) / root + problem.aim * root
 
     bounds = [(0, most) for most in root * np.tile(problem.reach, 2) / 2]
     options: Any = {"maxiter": 60, "ftol": 1e-13, "gtol": 1e-7}
@@ -190,7 +201,7 @@ def _linear_step(problem: Problem, shifts: Floats, limit: Floats) -> tuple[Float
     size, slopes = len(shifts), _UNIT * problem.slopes(shifts)
     low = np.maximum(shifts - limit, -problem.reach)
     high = np.minimum(shifts + limit, problem.reach)
-    bounds = np.vstack([
+    bounds: Any = np.vstack([
         np.column_stack([low, high]).clip(0),
         np.column_stack([-high, -low]).clip(0),
         np.tile([-np.inf, np.inf], (size, 1)),
@@ -227,6 +238,9 @@ def _refine(problem: Problem, start: Floats, squares: float = 0) -> Floats:
         every[free] = _net(parts)
         return every
 
+    def cost(parts: Floats) -> tuple[float, Floats]:
+        return float(parts.sum() + squares * parts @ parts), 1 + 2 * squares * parts
+
     def room(parts: Floats) -> Floats:
         gaps = problem.gaps(shifts(parts))
         return problem.aim + _NOISE / 2 + np.append(gaps, -gaps)
@@ -236,14 +250,11 @@ def _refine(problem: Problem, start: Floats, squares: float = 0) -> Floats:
         return np.block([[own, -own], [-own, own]])
 
     parts = np.append(start[free], -start[free]).clip(0)
+    limits: Any = {"type": "ineq", "fun": room, "jac": slopes}
+    options: Any = {"ftol": 1e-15 if squares else 1e-12, "maxiter": 60}
+    bounds = [(0, _LARGEST)] * len(parts)
     found = minimize(
-        lambda parts: (parts.sum() + squares * parts @ parts, 1 + 2 * squares * parts),
-        parts,
-        jac=True,
-        method="SLSQP",
-        bounds=[(0, _LARGEST)] * len(parts),
-        constraints={"type": "ineq", "fun": room, "jac": slopes},
-        options={"ftol": 1e-15 if squares else 1e-12, "maxiter": 60},
+        cost, parts, method="SLSQP", jac=True, bounds=bounds, constraints=limits, options=options
     )
     return shifts(found.x)
 

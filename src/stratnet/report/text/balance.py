@@ -70,7 +70,7 @@ def _points(points: float) -> str:
 
 def _effect(frame: pd.DataFrame) -> str:
     before, after = frame["win_rate_before"], frame["win_rate_after"]
-    best, worst = (end.sort_index().round(9).idxmax() for end in (before, -before))
+    best, worst = (str(end.sort_index().round(9).idxmax()) for end in (before, -before))
     return (
         f"That changes {(frame['shift'] != 0).sum()} of {len(frame)} strategies: the strongest, "
         f"{best}, goes from winning {before[best]:.1%} to {after[best]:.1%}, and the weakest, "

@@ -158,7 +158,7 @@ def test_sides_with_unequal_numbers_of_games_are_separate_matches(file):
     rows = "X,Y,100,60\nY,X,50,40\nX,Z,20,50\nZ,X,30,50\nY,Z,10,70\nZ,Y,30,50"
     pairs = sn.read_matchups(file(f"deck,versus,games,win_rate\n{rows}")).pair_frame()
     assert pairs.games.tolist() == [150, 50, 40]
-    assert pairs.chance.tolist() == pytest.approx([90 / 150, 25 / 50, 22 / 40])
+    assert pairs.raw.tolist() == pytest.approx([90 / 150, 25 / 50, 22 / 40])
 
 
 def test_a_question_can_be_pasted_into_a_shell(file, tmp_path, capsys):
@@ -168,7 +168,7 @@ def test_a_question_can_be_pasted_into_a_shell(file, tmp_path, capsys):
     (advice,) = (row for row in capsys.readouterr().err.splitlines() if "first side won" in row)
     command(*line, *shlex.split(advice.partition(": ")[2]))
     pairs = pd.read_csv(tmp_path / "out/pairs.csv")
-    assert (pairs.chance.tolist(), pairs.versus[2]) == (CHANCES, "Ż")
+    assert (pairs.raw.tolist(), pairs.versus[2]) == (CHANCES, "Ż")
     assert json.loads((tmp_path / "out/run.json").read_text())["settings"]["encoding"] == "cp1250"
 
 

@@ -89,6 +89,15 @@ def test_a_clear_cycle_and_a_clear_loser_are_claimed_but_a_rare_winner_is_not():
     assert list(counts(*ring, *((name, "Dud", 450, 50) for name in "ABC")).dominated) == ["Dud"]
 
 
+@pytest.mark.parametrize("games", [30, 1000, 10**9])
+def test_clean_sweeps_are_not_taken_for_chance(games):
+    game = counts(("A", "B", games, 0), ("B", "C", games, 0), ("C", "A", games, 0))
+    assert game.table.loc["A", "B"] > max(0.9, 1 - 5 / games**0.5)
+    assert game.cycles.cyclic == 1
+    ranked = counts(("A", "B", games, 0), ("B", "C", games, 0), ("A", "C", games, 0))
+    assert (ranked.standing["A"], ranked.cyclic_interval) == ("strong", None)
+
+
 def test_a_chart_says_that_it_has_no_sampling_error():
     game = sn.read_matchups(chart := pd.DataFrame([[0.5, 0.7], [0.3, 0.5]], [*"AB"], [*"AB"]))
     assert (game.draws(5), game.pick_rates) == (None, None)

@@ -34,9 +34,10 @@ def explore(
     def work(part: Ints) -> tuple[Floats, Floats, Floats, Bools]:
         leads = posterior.leads(len(part), np.random.default_rng(part[0]))
         edge = np.tanh(leads / 2)
-        return (1 + edge @ field) / 2, safest(edge), share_of(leads), (gains @ edge > 0).all(axis=2)
+        held = (gains @ edge).min(axis=2) > 0
+        return (1 + edge @ field) / 2, safest(edge), share_of(leads), held
 
-    draws = np.arange(np.clip(12_000_000 // size**2, 400, 2000))
+    draws = np.arange(np.clip(10_000_000 // size**2, 400, 2000))
     batch = min(_CELLS_AT_ONCE // size**2, 500)
     parts = in_batches(work, draws, stage="Drawing charts", batch=batch)
     rates, shares, cyclic, held = map(np.concatenate, zip(*parts, strict=True))

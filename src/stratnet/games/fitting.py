@@ -19,7 +19,7 @@ from scipy.special import expit
 
 from stratnet.core.arrays import Floats, Ints
 from stratnet.core.errors import LimitError
-from stratnet.games.posterior import Evidence, laplacian
+from stratnet.games.posterior import Evidence, laplacian, quadratic
 
 _CLOSED_VARIANCE = 1.0
 """Of :math:`g`, for a strategy whose players play nothing else: no result can check it."""
@@ -152,7 +152,8 @@ class _Model:
         weighted = (skills.T * self.weight).tocsr()
         links, whole = weighted @ leads, leads.power(2).T @ self.weight
         blur = links.power(2).T @ (1 / self.diagonal[: self.players])
-        full, weight, slope, lead = np.zeros((4, size, size))
+        full, weight, slope, lead, games = np.zeros((5, size, size))
+        games[self.pairs] = abs(leads).sum(axis=0)
         full[self.pairs], weight[self.pairs] = whole, whole**2 / (whole + blur)
         slope[self.pairs], lead[self.pairs] = self.slope[at], point[at]
         weight, slope, lead = weight + weight.T, slope - slope.T, lead - lead.T
@@ -164,7 +165,8 @@ class _Model:
         axes = axes[:, seen] / np.sqrt(sharpness[seen])
         part, turn = np.linalg.eigh(axes.T @ left @ axes)
         doubt = axes @ turn[:, part < 1] * np.sqrt(1 / part[part < 1].clip(1e-12) - 1)
-        return Evidence(weight, slope + weight * lead, -doubt @ (slope.sum(axis=1) @ doubt), doubt)
+        bias = -doubt @ (slope.sum(axis=1) @ doubt)
+        return Evidence(*quadratic(weight, slope, lead, games + games.T), bias, doubt)
 
     def _absorbed(self, meetings: Any, forces: Floats) -> Floats:
         """Return the precision of the ratings that is lost because skills can stand in for them."""
@@ -176,7 +178,8 @@ class _Model:
             own = moves - habits @ (pooled @ (habits.T @ moves))
             return np.asarray(meetings @ moves + precision * own)
 
-        broad = np.linalg.pinv(habits.T @ curve(habits.toarray()), 1e-12, hermitian=True)
+        among = np.asarray(habits.T @ curve(habits.toarray()), float)
+        broad = np.linalg.pinv(among, 1e-12, hermitian=True)
         diagonal = self.diagonal[: self.players, None]
         moves = _conjugate_gradients(
             curve, lambda left: left / diagonal + habits @ (broad @ (habits.T @ left)), forces, 0.01

@@ -17,6 +17,8 @@ from stratnet.core.arrays import Floats
 _USUAL_WIDTH = 0.5
 """The median of each width's prior, in log-odds: a matchup of 62 to 38."""
 _WIDEST, _NODES, _NEGLIGIBLE = 12.0, 14, 9.0
+_LOPSIDED = 12
+"""The odds beyond which the logistic function is close to its exponential tail."""
 _RATING_WIDTHS = np.geomspace(1e-4, _WIDEST, 300)
 _BEYOND_CHANCE = 2.054**2 / 2
 """The gain in log-likelihood that a width of 0 yields 2% of the time (Self and Liang 1987)."""
@@ -46,10 +48,10 @@ def weigh(wins: Floats) -> tuple[Evidence, float, float]:
     ratings = counters = usual = _USUAL_WIDTH**2
     for _ in range(60):
         chance, slope = averaged(lead, variance)
-        weight = games * slope
-        pull = wins - games * chance + weight * lead
+        weight, pull = quadratic(games * slope, wins * chance.T - wins.T * chance, lead, games)
         kept = 1 / (1 + weight * counters)
-        cover = np.linalg.inv(laplacian(weight * kept) + np.eye(size) / ratings)
+        precision = laplacian(weight * kept) + np.eye(size) / ratings
+        cover = np.asarray(np.linalg.inv(precision), float)
         rating = cover @ (pull * kept).sum(axis=1)
         counter = counters * kept * (pull - weight * _gaps(rating))
         step = _gaps(rating) + counter - lead
@@ -65,6 +67,18 @@ def weigh(wins: Floats) -> tuple[Evidence, float, float]:
     return evidence, ratings, counters
 
 
+def quadratic(weight: Floats, slope: Floats, lead: Floats, games: Floats) -> tuple[Floats, Floats]:
+    """Return each pair's weight and pull, from its likelihood's curvature and slope at ``lead``.
+
+    A clean sweep's is so flat there that an even matchup would seem to fit too (Hauck and Donner
+    1977). It is expanded further in, where two losses are expected, along its exponential tail.
+    """
+    reach = np.log(np.maximum(games / 2, _LOPSIDED))
+    near = lead.clip(-reach, reach)
+    firm = weight * np.exp(abs(lead - near))
+    return firm, slope + np.sign(lead) * (firm - weight) + firm * near
+
+
 def averaged(lead: Floats, variance: Floats) -> tuple[Floats, Floats]:
     """Return the means of the logistic function and of its slope, over normal leads."""
     points, weights = hermegauss(9)
@@ -78,7 +92,7 @@ def averaged(lead: Floats, variance: Floats) -> tuple[Floats, Floats]:
 
 def laplacian(weight: Floats) -> Floats:
     """Return the precision that pairs of these weights give to ratings."""
-    return np.diag(weight.sum(axis=1)) - weight
+    return np.asarray(np.diag(weight.sum(axis=1)) - weight)
 
 
 class Posterior:
@@ -99,10 +113,11 @@ class Posterior:
             low, high = edges[max(live[0] - 1, 0)], edges[min(live[-1] + 2, _NODES)]
         self._mass = np.exp(mass - mass.max())
         self._mass /= self._mass.sum()
-        ranking = _Slice(evidence, 0).fit
-        self.counters = bool(fits.max() - ranking.max() > _BEYOND_CHANCE)
+        ranking = _Slice(evidence, 0)
+        unranked = fits.max() - ranking.fit.max() > _BEYOND_CHANCE
+        self.counters = bool(unranked and _beyond_sweeps(evidence, ranking, widths))
         """Whether the results depart from a ranking by more than chance."""
-        self.uneven = self.counters or bool(ranking.max() - ranking[0] > _BEYOND_CHANCE)
+        self.uneven = bool(unranked or ranking.fit.max() - ranking.fit[0] > _BEYOND_CHANCE)
         """Whether they depart from coin flips by more than chance."""
 
     @cached_property
@@ -169,13 +184,28 @@ class _Slice:
         errors = self.offset - self.follow @ rating
         errors += self.noise @ rng.standard_normal(self.noise.shape[1])
         noise = rng.standard_normal((size, size))
-        return self._lead(rating, errors) + self.error * (noise - noise.T) * 0.5**0.5
+        return np.asarray(self._lead(rating, errors) + self.error * (noise - noise.T) * 0.5**0.5)
 
     def _variance(self, width: Floats | float) -> Floats:
         return np.asarray(1 / (self.sharpness + 1 / width**2))
 
     def _lead(self, rating: Floats, errors: Floats) -> Floats:
         return self.own + self.kept * _gaps(rating + errors) - _gaps(errors)
+
+
+def _beyond_sweeps(evidence: Evidence, ranking: _Slice, widths: Floats) -> bool:
+    """Whether counters are still needed without the lopsided pairs that the ranking foresees.
+
+    A sweep only bounds a lead, so three sweeps that do not add up are no sign of a counter.
+    """
+    lead = ranking.moments(np.eye(len(_RATING_WIDTHS))[ranking.fit.argmax()])[0]
+    far = np.log(_LOPSIDED)
+    kept = (abs(lead) < far) | (np.sign(lead) * evidence.pull <= far * evidence.weight)
+    if kept.all():
+        return True
+    rest = evidence._replace(weight=evidence.weight * kept, pull=evidence.pull * kept)
+    best = max(_Slice(rest, width).fit.max() for width in widths)
+    return bool(best - _Slice(rest, 0).fit.max() > _BEYOND_CHANCE)
 
 
 def _log_prior(widths: Floats, steps: Floats) -> Floats:

@@ -101,7 +101,7 @@ def read_matchups(
         found, notes = parse_game(cells, columns, scale)
         if since is not None or until is not None:
             found, note = _dated(found, since, until)
-            notes = [*notes, note]
+            notes = (*notes, note)
         if isinstance(found, Log):
             game = from_log(found, min_games or 0, seed)
         elif isinstance(found, Counts):
@@ -186,9 +186,10 @@ def from_log(log: Log, min_games: int, seed: int) -> Matchups:
     """Add up a log's matches and, if it has the players, allow for their skill."""
     notes: tuple[str, ...] = ()
     if min_games and len(log.names) > 1:
+        kept = common(picks_in(log), min_games)
         names, log = (
             log.names,
-            rows_of(log, common(picks_in(log), min_games)[log.picks].all(axis=0)),
+            rows_of(log, kept[log.picks[0]] & kept[log.picks[1]]),
         )
         notes = _too_rare(names.difference(log.names), min_games)
     wins = np.zeros((len(log.names), len(log.names)))

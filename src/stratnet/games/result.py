@@ -158,7 +158,7 @@ class Matchups(Result):
 
     @property
     def standing(self) -> pd.Series[str]:
-        """Each strategy's tier: ``strong``, ``weak``, ``unclear``, ``rare`` or, if exact, ``even``."""
+        """Each tier: ``strong``, ``weak``, ``unclear``, ``rare`` or, in a chart, ``even``."""
         tiers, rare = self.tiers, pd.Series(self.rare, self.strategies)[self.tiers.index]
         low, high = (tiers[end].fillna(tiers["win_rate"]).round(9) for end in ("low", "high"))
         real = self.posterior is None or self.posterior.uneven

@@ -43,7 +43,7 @@ def _periods(dates: pd.Series) -> pd.Series | None:
     for unit in "DWMQY":
         if (dates.max().to_period(unit) - dates.min().to_period(unit)).n < _MOST_PERIODS:
             break
-    return dates.dt.to_period(unit)
+    return pd.Series(dates.dt.to_period(unit))
 
 
 def _wilson(chance: Floats, games: Floats, z: float = Z95) -> tuple[Floats, Floats]:

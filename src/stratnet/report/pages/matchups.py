@@ -68,7 +68,7 @@ def _tiers(game: Matchups) -> list[Block]:
         "high": "To (%)",
         "viable": "Viable (%)",
     }
-    columns = {
+    columns: dict[str, object] = {
         "Strategy": tiers.index,
         "Tier": game.standing,
         **({"Games": tiers["games"].astype(float).round().astype(int)} if game.posterior else {}),

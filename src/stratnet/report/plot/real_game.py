@@ -218,8 +218,7 @@ def trends(game: Matchups, *, measure: str = "pick_rate", ax: Axes | None = None
         if measure == "win_rate":
             at += 0.06 * (k - len(names) / 2 + 0.5)
             ax.vlines(at, own["low"], own["high"], colour, lw=0.8, alpha=0.5)
-        style = {"c": colour, "marker": "osD^vP"[k], "ms": 4, "label": shorten(name)}
-        entries += ax.plot(at, own[measure], **style)
+        entries += ax.plot(at, own[measure], "osD^vP"[k] + "-", c=colour, ms=4, label=shorten(name))
     if measure == "win_rate":
         ax.axhline(50, color=canvas.GREY, lw=0.8)
     else:

@@ -167,7 +167,7 @@ def _counters(game: Matchups) -> str:
     if closing.any():
         a, c = np.unravel_index(np.where(closing, chance.T, 0).argmax(), chance.shape)
         b = np.where(beats[a] & beats[:, c], np.minimum(chance[a], chance[:, c]), 0).argmax()
-        first, second, third = game.strategies[[a, b, c]]
+        first, second, third = game.strategies[np.array([a, b, c])]
         cycle = f"{first} beats {second}, which beats {third}, which beats {first}"
     if game.cyclic_interval is None:
         return f"{cycle}." if cycle else "Nothing beyond chance shows more than a ranking."

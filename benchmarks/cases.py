@@ -331,6 +331,9 @@ def matchups():
     yield from each(call("read_matchups"), *charts, LOG)
     yield Case(call("read_matchups"), million, seconds=10)
     yield from each(Command("matchups FILE -o out"), *charts, million)
+    modern = shared("Modern, 151 decks", "matchups/mtg_modern_log.csv.gz")
+    yield Case(Command("matchups FILE -o out"), modern, seconds=5)
+    yield Case(drawing("trends"), modern.then(sn.read_matchups))
 
 
 def calibrate():
@@ -401,7 +404,7 @@ def report():
         ),
         "matchups": (
             [log.then(sn.read_matchups) for log in (LOG, inputs.match_log(100_000, 3_000, 60))],
-            "chart equilibrium adjustment",
+            "chart equilibrium adjustment tiers",
         ),
         "calibration": (
             [log.then(sn.calibrate) for log in (LOG, inputs.match_log(20_000, 1_000, 60))],

@@ -34,7 +34,7 @@ def chances(game):
 
 
 def counted(game):
-    return game.table if game.raw is None else pd.DataFrame(game.raw, *game.table.axes)
+    return game.table if game.raw is None else pd.DataFrame(game.raw, *game.table.axes).fillna(0.5)
 
 
 def command(*line, status=0):

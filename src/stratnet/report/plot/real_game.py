@@ -310,7 +310,7 @@ def patch(result: Patch, *, ax: Axes | None = None) -> Figure:
 def _bars(ax: Axes | None, names: Collection[str]) -> Axes:
     """Return axes with a row for each strategy, from the top."""
     height = 1.2 + 0.26 * len(names)
-    ax = canvas.axes(ax, height, place=(0.22, 0.6 / height, 0.75, 1 - 1 / height))
+    ax = canvas.axes(ax, height, place=(0.26, 0.6 / height, 0.71, 1 - 1 / height))
     ax.set_yticks(range(len(names)), list(map(shorten, names)), parse_math=False)
     ax.set_ylim(len(names) - 0.4, -0.6)
     return ax

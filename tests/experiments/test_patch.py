@@ -95,7 +95,9 @@ def test_real_players_start_where_they_were_and_meet_the_patch_at_once(players, 
 
 
 def test_a_small_move_is_shown_with_its_decimals():
-    result = sn.patch(GAME, ban="fist", **SMALL | {"rounds": 200}, peer_weight=0, temperature=0.04)
+    nudged = GAME - 0.05 * LEAD
+    result = sn.patch(GAME, nudged, **SMALL | {"agents": 1000}, peer_weight=0, temperature=0.1)
+    assert result.shares().change.abs().max() < 0.02
     moves = re.findall(r"from ([\d.]+)% to ([\d.]+)%", result.summary())
     assert moves
     assert all(before != after for before, after in moves)

@@ -1,6 +1,7 @@
 """Folders that released versions wrote, under ``stored/FORMAT``, still open whole.
 
-``stored/rules.json`` has runs under each version of each model's rules. 0.2.0 made the first.
+``stored/rules.json`` has runs under each version of each model's rules. Of the first version's,
+0.2.0 made those without ``matchups``.
 """
 
 import json
@@ -83,8 +84,9 @@ def test_an_old_patch_resumes_unpaired_and_says_so(tmp_path):
 
 
 @pytest.mark.parametrize("model", MODELS)
-def test_results_change_only_with_the_version_of_the_rules(model):
+def test_results_change_only_with_the_version_of_the_rules(model, monkeypatch):
     """If this fails, raise the model's ``RULES`` and add its runs. Never edit the older ones."""
+    monkeypatch.chdir(STORED)
     for case in json.loads((STORED / "rules.json").read_text())[model][str(MODELS[model].RULES)]:
         run = sn.sweep({"model": model, "fixed": case["fixed"]}, workers=1).to_frame().iloc[0]
         expected = {name: np.nan if x is None else x for name, x in case["run"].items()}

@@ -13,11 +13,11 @@ from hashlib import sha256
 from importlib.util import find_spec
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import csr_array, issparse
+from scipy.sparse import issparse
 
 from stratnet import __version__
 
@@ -147,7 +147,7 @@ def _data(value: Any) -> tuple[Any, ...]:
     if isinstance(value, pd.Index):
         return list(value.names), value.to_numpy()
     if issparse(value):
-        cells = csr_array(value).sorted_indices()
+        cells = cast("Any", value).tocsr().sorted_indices()
         return cells.shape, cells.indptr, cells.indices, cells.data
     return ()
 

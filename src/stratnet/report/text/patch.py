@@ -26,8 +26,8 @@ def findings(result: Patch) -> Iterator[str]:
     yield _lead(result)
     if not result.calibrated:
         yield (
-            "This is not a forecast: the players are invented. For one, run calibrate on a match "
-            f"log and use {option('calibrated')}."
+            "This is not a forecast: the players are invented. To get one, run calibrate on a "
+            f"match log and use {option('calibrated')}."
         )
     yield " ".join(filter(None, [_short_run(result), _held_by_peers(result)]))
     yield _diversity(result)

@@ -15,13 +15,12 @@ from stratnet.core.arrays import Bools, Floats
 from stratnet.core.results import Result
 from stratnet.games import equilibrium as solving
 from stratnet.games.posterior import Posterior
+from stratnet.games.selection import RARE
 from stratnet.games.trends import over_time
 
 if TYPE_CHECKING:
     from stratnet.games.doubt import Doubt
 
-RARE = 50
-"""With fewer games than this against others, a strategy is in no finding."""
 ENDS = (0.025, 0.975)
 _SURE_EDGE = 2.128
 """The standard errors by which each of three pairs must lead, for all to hold 95% of the time."""
@@ -115,7 +114,27 @@ class Matchups(Result):
         return np.asarray(self.games.sum(axis=1) < RARE)
 
     def draws(self, count: int, seed: int = 0) -> Floats | None:
-        """Return ``count`` x S x S charts from the posterior; None for a chart without counts."""
+        r"""Draw charts that fit the results, from the posterior.
+
+        Parameters
+        ----------
+        count
+            How many to draw.
+        seed
+            The same seed gives the same charts.
+
+        Returns
+        -------
+        ndarray or None
+            ``count`` x S x S chances; None for a chart without counts.
+
+        Examples
+        --------
+        >>> from pathlib import Path
+        >>> _ = Path("counts.csv").write_text("deck,versus,won,lost\nA,B,70,30")
+        >>> sn.read_matchups("counts.csv").draws(100).shape
+        (100, 2, 2)
+        """
         if self.posterior is None:
             return None
         leads = self.posterior.leads(count, np.random.default_rng(seed))

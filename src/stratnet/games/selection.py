@@ -12,6 +12,8 @@ from stratnet.core.options import option
 from stratnet.io.games.logs import Log
 
 When: TypeAlias = str | int | date | None
+RARE = 50
+"""With fewer games than this against others, a strategy is in no finding."""
 
 
 def between(log: Log, since: When, until: When) -> Log:

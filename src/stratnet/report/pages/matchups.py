@@ -2,7 +2,8 @@
 
 import pandas as pd
 
-from stratnet.games.result import RARE, Matchups
+from stratnet.games.result import Matchups
+from stratnet.games.selection import RARE
 from stratnet.report.pages.blocks import Block, Findings, Page, Table, picture
 from stratnet.report.plot import real_game
 

@@ -1,14 +1,20 @@
 """A real game in words: what was read, and what follows from it."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from stratnet.core.arrays import Floats
 from stratnet.core.options import option
 from stratnet.core.prose import count, some
-from stratnet.games.result import RARE, Matchups
+from stratnet.games.selection import RARE
 from stratnet.io.games.charts import SCALES
+
+if TYPE_CHECKING:
+    from stratnet.games.result import Matchups
 
 
 def summary(game: Matchups) -> str:

@@ -19,7 +19,7 @@ from stratnet.core.options import option
 from stratnet.core.prose import some
 from stratnet.games.balanced import Balance
 from stratnet.games.balancing import Problem, least_shifts, shifted
-from stratnet.games.matrix import _needs_reading, checked
+from stratnet.games.matrix import checked, needs_reading
 from stratnet.games.reading import read_matchups
 from stratnet.games.result import Matchups
 
@@ -81,7 +81,7 @@ def balance(
     [0.52, 0.49, 0.49]
     """
     _check_settings(within, against, seed)
-    game = read_matchups(game, seed=seed) if _needs_reading(game) else game
+    game = read_matchups(game, seed=seed) if needs_reading(game) else game
     whole, read = checked(game), game if isinstance(game, Matchups) else None
     locked, banned = _named(lock, "lock", whole.index), _named(ban, "ban", whole.index)
     kept = _kept(whole.index, locked, banned)

@@ -47,14 +47,14 @@ def checked(matchups: Any, names: pd.Index | None = None) -> pd.DataFrame:
 
 def as_read(matchups: Any) -> Any:
     """Return the game in a file or a log. Anything else is returned as it is."""
-    if _needs_reading(matchups):
+    if needs_reading(matchups):
         from stratnet.games.reading import read_matchups
 
         return read_matchups(matchups)
     return matchups
 
 
-def _needs_reading(matchups: Any) -> bool:
+def needs_reading(matchups: Any) -> bool:
     """Whether this is a file, or a DataFrame with names in its cells, such as a log."""
     if isinstance(matchups, pd.DataFrame):
         cells = matchups.head(100).select_dtypes(exclude="number").to_numpy().ravel()

@@ -4,6 +4,7 @@ It has the schedule of the last one. Each seat in it goes to a player who now st
 then stood: active in the period before, absent from that but seen earlier, or new.
 """
 
+from math import ceil
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -38,7 +39,14 @@ class _Schedule(NamedTuple):
 
 def last_period(record: Record, end: int) -> int:
     """Return the first game that lies within one period's length of game ``end - 1``."""
-    return _within(record.games.day[:end], record.days)
+    return _within(record.games.day[:end], _period_days(record, end))
+
+
+def _period_days(record: Record, end: int) -> int:
+    """A lull is no guide to the next period, so it is stretched to a quarter of the usual games."""
+    usual = np.median(np.diff(record.starts[record.starts <= end]))
+    day = record.games.day[:end]
+    return max(record.days, int(day[-1] - day[-ceil(usual / 4)]) + 1)
 
 
 def forecast(record: Record, end: int, fit: Fit, seed: int) -> Shares:
@@ -83,7 +91,7 @@ def _within(day: Ints, days: float) -> int:
 def _schedule(record: Record, end: int) -> _Schedule:
     """A log of under two periods is halved, and its second half is played as often as it takes."""
     past, players = record.games.part(slice(end)), len(record.players)
-    days = min(record.days, (past.day[-1] - past.day[0] + 1) / 2)
+    days = min(_period_days(record, end), (past.day[-1] - past.day[0] + 1) / 2)
     first = _within(past.day, days)
     games = past.part(first + np.arange(end - last_period(record, end)) % (end - first))
     holders, seats = np.unique(games.seats, return_inverse=True)

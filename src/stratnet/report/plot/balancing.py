@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from stratnet.report.plot import canvas
-from stratnet.report.plot.real_game import MOST_BARS, _bars
+from stratnet.report.plot.real_game import MOST_BARS, bars
 
 if TYPE_CHECKING:
     from stratnet.games.balanced import Balance
@@ -40,7 +40,7 @@ def balance(result: Balance, *, ax: Axes | None = None) -> Figure:
     frame = result.to_frame()
     frame = frame[frame["shift"].abs().rank(method="first", ascending=False) <= MOST_BARS]
     frame = frame.sort_values("win_rate_before", ascending=False, kind="stable")
-    ax, rows = _bars(ax, frame.index), np.arange(len(frame))
+    ax, rows = bars(ax, frame.index), np.arange(len(frame))
     before, after = 100 * frame["win_rate_before"], 100 * frame["win_rate_after"]
     blue, reach = canvas.PALETTE[1], 100 * result.within
     ax.use_sticky_edges = False

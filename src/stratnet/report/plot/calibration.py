@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from stratnet.core.errors import InputError
 from stratnet.core.options import option
 from stratnet.report.plot import canvas
-from stratnet.report.plot.real_game import _bars
+from stratnet.report.plot.real_game import bars
 from stratnet.report.text.calibration import PARTS
 
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ def forecast(result: Calibration, *, ax: Axes | None = None) -> Figure:
     'Share of picks (%)'
     """
     top = 100 * result.forecast.nlargest(MOST_STRATEGIES, "share")
-    ax, rows, blue = _bars(ax, top.index), np.arange(len(top)), canvas.PALETTE[1]
+    ax, rows, blue = bars(ax, top.index), np.arange(len(top)), canvas.PALETTE[1]
     interval = ax.hlines(rows, top["low"], top["high"], blue, lw=1.5, label="95% interval")
     share = ax.plot(top["share"], rows, "o", c=blue, ms=5.5, label="forecast")
     name = f"last {result.period}"

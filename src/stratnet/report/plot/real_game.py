@@ -121,7 +121,7 @@ def equilibrium(game: Matchups, *, ax: Axes | None = None) -> Figure:
         return _likely_shares(game, ax)
     share, low, high, unique = game.equilibrium
     top = np.argsort(-share, kind="stable")[: min((high > 0).sum(), MOST_BARS)]
-    ax, rows = _bars(ax, game.strategies[top]), np.arange(len(top))
+    ax, rows = bars(ax, game.strategies[top]), np.arange(len(top))
     ax.barh(rows, 100 * share[top], 0.7, color=canvas.PALETTE[1])
     if not unique:
         name = "range over all equilibria"
@@ -133,7 +133,7 @@ def equilibrium(game: Matchups, *, ax: Axes | None = None) -> Figure:
 
 def _likely_shares(game: Matchups, ax: Axes | None) -> Figure:
     mix = 100 * game.to_frame()[~game.rare | game.rare.all()].nlargest(MOST_BARS, "share")
-    ax, rows = _bars(ax, mix.index), np.arange(len(mix))
+    ax, rows = bars(ax, mix.index), np.arange(len(mix))
     ax.barh(rows, mix["share"], 0.7, color=canvas.PALETTE[1])
     lines = ax.hlines(rows, mix["low"], mix["high"], canvas.INK, lw=1.2, label="95% interval")
     return canvas.finish(ax, [lines], xlabel="Share of the equilibrium (%)")
@@ -165,7 +165,7 @@ def tiers(game: Matchups, *, ax: Axes | None = None) -> Figure:
     shown = game.tiers.assign(tier=game.standing)
     weight = shown["games"].astype(float).fillna(abs(shown["win_rate"] - 0.5))
     shown = shown[weight.rank(method="first", ascending=False) <= MOST_BARS]
-    ax, rows, entries = _bars(ax, shown.index), np.arange(len(shown)), []
+    ax, rows, entries = bars(ax, shown.index), np.arange(len(shown)), []
     for tier, (colour, marker) in _TIERS.items():
         if (chosen := (shown["tier"] == tier).to_numpy()).any():
             rate, low, high = 100 * shown.loc[chosen, ["win_rate", "low", "high"]].to_numpy().T
@@ -290,7 +290,7 @@ def patch(result: Patch, *, ax: Axes | None = None) -> Figure:
     """
     shares = 100 * result.shares(long_run=True)
     shares = shares[shares["change"].abs().rank(method="first", ascending=False) <= MOST_BARS]
-    ax = _bars(ax, shares.index)
+    ax = bars(ax, shares.index)
     clear, rows = shares["low"] * shares["high"] > 0, np.arange(len(shares))
     entries = []
     for name, chosen, colour in (
@@ -307,7 +307,7 @@ def patch(result: Patch, *, ax: Axes | None = None) -> Figure:
     return canvas.finish(ax, entries, xlabel="Change in the share of agents, percentage points")
 
 
-def _bars(ax: Axes | None, names: Collection[str]) -> Axes:
+def bars(ax: Axes | None, names: Collection[str]) -> Axes:
     """Return axes with a row for each strategy, from the top."""
     height = 1.2 + 0.26 * len(names)
     ax = canvas.axes(ax, height, place=(0.26, 0.6 / height, 0.71, 1 - 1 / height))

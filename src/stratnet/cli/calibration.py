@@ -1,6 +1,5 @@
 """The command that fits a choice rule to a match log."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -42,7 +41,6 @@ def calibrate(
     with watching() as progress:
         game = sn.read_matchups(log, **reading, seed=options.seed)
         result = sn.calibrate(game, period=period, seed=options.seed, progress=progress)
-    result = replace(result, notes=(*game.reading(), *result.notes))
     run.record_file("log", log)
     with run.writing(result, reading | {"period": result.period}) as out:
         for name in _TABLES:

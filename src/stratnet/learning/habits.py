@@ -11,7 +11,7 @@ import numpy as np
 
 from stratnet.core.arrays import Floats, Indices
 from stratnet.core.kernels import inline_subkernel, kernel
-from stratnet.learning.beliefs import posterior_mean
+from stratnet.learning import beliefs
 
 TERMS = {
     "evidence": "the player's own fading win rate with the strategy",
@@ -33,6 +33,7 @@ RECENT, LASTING, WIN_RATE = range(TERM_COUNT - FIELD)
 """The rows of what :func:`watch` returns. Shares are multiples of an even share."""
 _NEVER_PICKED = 0.02
 """The count of picks that stands for none, whose log would not be finite."""
+_LOGS = np.log(np.arange(1024.0).clip(1))
 _EVEN_GAMES = 50.0
 """The even games that a strategy's win rate in the field starts with."""
 
@@ -118,11 +119,11 @@ def read_terms(memory: Memory, i: int, seen: Floats, days: float, terms: Floats)
         met += memory.met[i, s]
     for s in range(size):
         picks, ever = memory.picks[i, s], memory.ever[i, s]
-        terms[EVIDENCE, s] = posterior_mean(memory.wins[i, s], picks)
+        terms[EVIDENCE, s] = beliefs.posterior_mean(memory.wins[i, s], picks)
         terms[PEERS, s] = memory.met[i, s] / met
         terms[LOYALTY, s] = terms[WIN_STAY, s] = terms[PAUSE, s] = 0.0
-        terms[HABIT, s] = np.log1p(picks / _NEVER_PICKED) if picks > 1e-12 else 0.0
-        terms[FAVOURITE, s] = np.log(ever) if ever > 1 else 0.0
+        terms[HABIT, s] = np.log(1 + picks * (1 / _NEVER_PICKED)) if picks > 1e-12 else 0.0
+        terms[FAVOURITE, s] = _LOGS[int(ever)] if 0 <= ever < len(_LOGS) else np.log(ever)
         terms[UNTRIED, s] = untried = 1.0 if ever == 0 else 0.0
         terms[FIELD + RECENT, s] = untried * seen[RECENT, s]
         terms[FIELD + LASTING, s] = untried * seen[LASTING, s]
@@ -146,7 +147,7 @@ def weigh(terms: Floats, weights: Floats, offsets: Floats, odds: Floats) -> floa
     for s in range(len(odds)):
         top = max(top, odds[s])
     for s in range(len(odds)):
-        odds[s] = np.exp(odds[s] - top)
+        odds[s] = beliefs.odds(odds[s] - top, 1.0)
         total += odds[s]
     return total
 

@@ -5,7 +5,7 @@ import pandas as pd
 
 from stratnet.core.arrays import Floats, Ints
 from stratnet.core.parallel import Progress, in_batches
-from stratnet.learning.calibration.fitting import EVERYTHING, fit, scored, spacing
+from stratnet.learning.calibration.fitting import EVERYTHING, fit, sampled, scored
 from stratnet.learning.calibration.forecast import forecast
 from stratnet.learning.calibration.record import Record
 from stratnet.learning.calibration.replay import PARAMETERS
@@ -26,8 +26,7 @@ def parts(record: Record, start: Floats, progress: Progress | None) -> pd.DataFr
     """
     games, places = len(record.games.score), np.arange(PARAMETERS)
     cut = int(_FITTED_SHARE * games)
-    later = np.arange(games)[:: spacing(record, games)]
-    later = later[later >= cut]
+    later = sampled(record, games)[record.games.seats] & (np.arange(games) >= cut)[:, None]
     whole, terms = fit(record, cut, start).parameters, places < TERM_COUNT
     alone = {name: np.isin(places, part) for name, part in _PARTS.items()}
     without = {f"without_{name}": terms & ~free for name, free in alone.items()}

@@ -16,16 +16,17 @@ from stratnet.learning.calibration.replay import (
     SPAN,
     Scores,
     State,
+    remember_games,
     score_picks,
 )
-from stratnet.learning.habits import TERM_COUNT, blank_field, blank_memory
+from stratnet.learning.habits import TERM_COUNT, Field, blank_field, blank_memory
 
 _WEIGHT_PRIOR, _FADING_PRIOR = 10.0, 1.5
 """Standard deviations. They only keep a small log's estimates finite."""
 _PRECISION = np.repeat([_WEIGHT_PRIOR, _FADING_PRIOR], [TERM_COUNT, 2]) ** -2.0
 _USUAL_FORGETTING = 0.1
 _MOST_ALTERNATIVES = 5_000_000
-"""In a longer log, all games are remembered but only evenly spaced ones are scored."""
+"""In a longer log, only the picks of evenly spaced players are scored."""
 _SPANS_TRIED = 1 / 16, 1 / 4, 1
 """As multiples of a period's games."""
 _MOST_STEPS, _SETTLED = 60, 0.02
@@ -38,8 +39,16 @@ class Fit:
 
     parameters: Floats
     scores: Scores
-    state: State
-    """As those games left it."""
+    games: Games
+    field: Field
+
+    @cached_property
+    def state(self) -> State:
+        """What everyone remembers after those games."""
+        memory = blank_memory(len(self.scores.gradients), len(self.field.picks))
+        state = State(memory, self.field, *fading(self.parameters))
+        remember_games(self.games, memory, state.forgetting)
+        return state
 
     @cached_property
     def curvature(self) -> Floats:
@@ -61,9 +70,10 @@ class Fit:
         return np.asarray(inverse @ (spread + np.diag(_PRECISION)) @ inverse)
 
 
-def spacing(record: Record, games: int) -> int:
-    """Return one in how many of so many games is scored."""
-    return ceil(2 * games * len(record.strategies) / _MOST_ALTERNATIVES)
+def sampled(record: Record, games: int) -> Bools:
+    """Return whose picks are scored in so many games."""
+    every = ceil(2 * games * len(record.strategies) / _MOST_ALTERNATIVES)
+    return np.asarray(np.arange(len(record.players)) % every == 0)
 
 
 def scored(record: Record, games: Games, parameters: Floats) -> Fit:
@@ -74,9 +84,9 @@ def scored(record: Record, games: Games, parameters: Floats) -> Fit:
         for nudge in (0, NUDGE)
     )
     blanks = games.picks.shape, (players, PARAMETERS), (PARAMETERS, PARAMETERS)
-    scores, every = Scores(*map(np.zeros, blanks)), spacing(record, len(games.score))
-    score_picks(games, every, parameters[:TERM_COUNT].copy(), state, nudged, scores)
-    return Fit(parameters, scores, state)
+    scores, some = Scores(*map(np.zeros, blanks)), sampled(record, len(games.score))
+    score_picks(games, some, parameters[:TERM_COUNT].copy(), state, nudged, scores)
+    return Fit(parameters, scores, games, state.field)
 
 
 def fading(parameters: Floats) -> tuple[float, float]:

@@ -16,7 +16,7 @@ from stratnet.learning.calibration.record import Games, Record
 from stratnet.learning.calibration.replay import State, play_on
 from stratnet.learning.habits import TERM_COUNT, WIN_RATE, Field, Memory, blank_memory, watch
 
-_FEWEST_PLAYS, _MOST_PLAYS, _MOST_ALTERNATIVES = 30, 200, 100_000_000
+_FEWEST_PLAYS, _MOST_PLAYS, _MOST_ALTERNATIVES = 30, 100, 100_000_000
 _ACTIVE, _ABSENT, _NEW = range(3)
 
 

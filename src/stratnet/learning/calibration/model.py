@@ -15,7 +15,7 @@ from stratnet.games.reading import read_matchups
 from stratnet.games.result import Matchups
 from stratnet.io.roles import Columns
 from stratnet.learning.calibration import checks
-from stratnet.learning.calibration.fitting import Fit, fading, fit_afresh, spacing
+from stratnet.learning.calibration.fitting import Fit, fading, fit_afresh, sampled
 from stratnet.learning.calibration.forecast import forecast, last_period
 from stratnet.learning.calibration.record import Record, record_of
 from stratnet.learning.calibration.result import Calibration
@@ -93,7 +93,7 @@ def calibrate(
         next_period=record.labels[-1],
         games=end,
         player_count=len(record.players),
-        scored=2 * len(range(0, end, spacing(record, end))),
+        scored=int(sampled(record, end)[record.games.seats].sum()),
         terms=_terms(found, len(record.players)),
         parts=checks.parts(record, found.parameters, progress),
         forecast=pd.DataFrame(shares, record.strategies).sort_values(
@@ -101,7 +101,7 @@ def calibrate(
         ),
         backtest=checks.backtest(record, usage, found.parameters, seed, progress),
         usage=pd.DataFrame(usage, pd.Index(record.labels[:-1], name="period"), record.strategies),
-        notes=record.notes,
+        notes=(*game.reading(), *record.notes),
         players=_players(record, found, game),
     )
 

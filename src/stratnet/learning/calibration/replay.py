@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stratnet.core.arrays import Floats
+from stratnet.core.arrays import Bools, Floats
 from stratnet.core.kernels import inline_subkernel, kernel, subkernel, vector_subkernel
 from stratnet.learning.calibration.record import Games
 from stratnet.learning.habits import (
@@ -43,9 +43,9 @@ class Scores(NamedTuple):
 
 @kernel
 def score_picks(
-    games: Games, every: int, weights: Floats, state: State, nudged: State, scores: Scores
+    games: Games, scored: Bools, weights: Floats, state: State, nudged: State, scores: Scores
 ) -> None:
-    """Score one game in ``every``, and leave both states as the games leave them.
+    """Score some players' picks, and leave their memories and the field as the games leave them.
 
     The nudged state fades a little faster. What that does to the log-odds stands in for their
     derivatives in forgetting and the span, which then act as two more terms.
@@ -56,8 +56,11 @@ def score_picks(
     today = np.zeros((2, size))
     seen, seen_nudged = _end_day(state, today), _end_day(nudged, today)
     for g in range(len(games.score)):
-        for side in range(0 if g % every else 2):
+        a, b, score = games.picks[g, 0], games.picks[g, 1], games.score[g]
+        for side in range(2):
             i, chosen, pause = games.seats[g, side], games.picks[g, side], games.pauses[g, side]
+            if not scored[i]:
+                continue
             read_terms(state.memory, i, seen, pause, terms)
             read_terms(nudged.memory, i, seen_nudged, pause, other)
             _add_derivatives(terms, other, weights)
@@ -66,13 +69,21 @@ def score_picks(
             _add_information(terms, odds, total, scores.information)
             for term in range(PARAMETERS):
                 scores.gradients[i, term] += terms[term, chosen]
-        a, b, score = games.picks[g, 0], games.picks[g, 1], games.score[g]
-        _remember_game(state, games, g, a, b, score)
-        _remember_game(nudged, games, g, a, b, score)
+            met, won = games.picks[g, 1 - side], 1 - score if side else score
+            remember(state.memory, i, chosen, met, won, state.forgetting)
+            remember(nudged.memory, i, chosen, met, won, nudged.forgetting)
         _count(today, a, b, score)
         if _last_of_day(games, g):
             seen, seen_nudged = _end_day(state, today), _end_day(nudged, today)
             today.fill(0)
+
+
+@kernel
+def remember_games(games: Games, memory: Memory, forgetting: float) -> None:
+    """Let everyone remember the games as they were played."""
+    for g in range(len(games.score)):
+        a, b = games.picks[g, 0], games.picks[g, 1]
+        _remember_game(memory, forgetting, games, g, a, b, games.score[g])
 
 
 @kernel
@@ -88,8 +99,8 @@ def play_on(games: Games, weights: Floats, state: State, chart: Floats, luck: Fl
             a, b = b, pick(odds, luck[g, side] * weigh(terms, weights, level, odds))
             picks[b] += 1
         score = 1.0 if luck[g, 2] < chart[a, b] else 0.0
-        _remember_game(state, games, g, np.int32(a), np.int32(b), score)  # type: ignore[arg-type]
-        _count(today, np.int32(a), np.int32(b), score)  # type: ignore[arg-type]
+        _remember_game(state.memory, state.forgetting, games, g, a, b, score)
+        _count(today, a, b, score)
         if _last_of_day(games, g):
             seen = _end_day(state, today)
             today.fill(0)
@@ -118,9 +129,11 @@ def _count(today: Floats, a: int, b: int, score: float) -> None:
 
 
 @inline_subkernel
-def _remember_game(state: State, games: Games, g: int, a: int, b: int, score: float) -> None:
-    remember(state.memory, games.seats[g, 0], a, b, score, state.forgetting)
-    remember(state.memory, games.seats[g, 1], b, a, 1 - score, state.forgetting)
+def _remember_game(
+    memory: Memory, forgetting: float, games: Games, g: int, a: int, b: int, score: float
+) -> None:
+    remember(memory, games.seats[g, 0], a, b, score, forgetting)
+    remember(memory, games.seats[g, 1], b, a, 1 - score, forgetting)
 
 
 @inline_subkernel

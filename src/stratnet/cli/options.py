@@ -39,6 +39,7 @@ Out = Annotated[Path, Option("-o", "--out", metavar="DIR", help="The folder for 
 Seed = Annotated[int, Option("--seed", min=0, metavar="N", help="The seed of every random draw.")]
 NoReport = Annotated[bool, Option("--no-report", help="Leave out report.html.")]
 Pseudonyms = Annotated[bool, Option("--pseudonyms", help="Keep real names out of every output.")]
+Overwrite = Annotated[bool, Option("--overwrite", help="Replace what is in the way of the output.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 MaxTies = Annotated[
     str | None, Option(metavar="M|COLUMN", help="The most ties that an actor could name.")
@@ -160,6 +161,7 @@ class RunOptions:
     seed: Seed = 0
     no_report: NoReport = False
     pseudonyms: Pseudonyms = False
+    overwrite: Overwrite = False
 
 
 @dataclass(frozen=True)

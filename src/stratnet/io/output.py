@@ -17,6 +17,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from stratnet.core.errors import InputError
+from stratnet.core.options import option
 
 PathLike: TypeAlias = str | os.PathLike[str]
 FORMAT_VERSION = 1
@@ -117,8 +118,10 @@ def _inert(text: "pd.Series[str]") -> "pd.Series[str]":
     return text.mask(risky, "'" + text)
 
 
-def check_files(outputs: Iterable[Path | None], inputs: Iterable[PathLike | None]) -> None:
-    """Refuse output files that would overwrite a folder, an input or each other."""
+def check_files(
+    outputs: Iterable[Path | None], inputs: Iterable[PathLike | None], overwrite: bool = False
+) -> None:
+    """Refuse outputs that name a folder, an input, each other or, unless told, any file."""
     files = [file for file in outputs if file]
     sources = [source for source in inputs if source and Path(source).exists()]
     if len({file.resolve() for file in files}) < len(files):
@@ -128,6 +131,12 @@ def check_files(outputs: Iterable[Path | None], inputs: Iterable[PathLike | None
             raise InputError(f"{file} is a folder. Give the name of a file.")
         if file.exists() and any(map(file.samefile, sources)):
             raise InputError(f"The output {file} would overwrite an input. Choose another name.")
+    for file in files:
+        if file.exists() and not overwrite:
+            raise InputError(
+                f"{file} exists. Choose another name, or pass {option('overwrite', True)} to "
+                "replace it."
+            )
 
 
 def sha256(path: Path) -> str:

@@ -16,7 +16,8 @@ from stratnet.learning.calibration.record import Games, Record
 from stratnet.learning.calibration.replay import State, play_on
 from stratnet.learning.habits import TERM_COUNT, WIN_RATE, Field, Memory, blank_memory, watch
 
-_FEWEST_PLAYS, _MOST_PLAYS, _MOST_ALTERNATIVES = 30, 100, 100_000_000
+_FEWEST_PLAYS, _MOST_PLAYS = 40, 300
+_PICKS_PER_STRATEGY, _MOST_ALTERNATIVES = 15_000, 400_000_000
 _ACTIVE, _ABSENT, _NEW = range(3)
 
 
@@ -66,7 +67,7 @@ def forecast(record: Record, end: int, fit: Fit, seed: int) -> Shares:
 def _played_shares(record: Record, end: int, fit: Fit, seed: int) -> Floats:
     schedule, rng = _schedule(record, end), generator(seed, end)
     games, size = schedule.games, len(record.strategies)
-    plays = np.clip(_MOST_ALTERNATIVES // (games.picks.size * size), _FEWEST_PLAYS, _MOST_PLAYS)
+    plays = _plays(games.picks.size, size)
     known: Any = zip(fit.state.memory, blank_memory(1, size), strict=True)
     memories, chart = [np.concatenate(each) for each in known], _chart(fit.state)
     shares = np.empty((plays, size))
@@ -82,6 +83,12 @@ def _played_shares(record: Record, end: int, fit: Fit, seed: int) -> Floats:
         luck = rng.random((len(games.score), 3))
         shares[play] = play_on(games, parameters[:TERM_COUNT].copy(), state, chart, luck)
     return shares / games.picks.size
+
+
+def _plays(picks: int, strategies: int) -> int:
+    """The plays' own noise falls with the picks of each strategy, so thin periods get more."""
+    wanted = min(_PICKS_PER_STRATEGY * strategies, _MOST_ALTERNATIVES // strategies) // picks
+    return int(np.clip(wanted, _FEWEST_PLAYS, _MOST_PLAYS))
 
 
 def _within(day: Ints, days: float) -> int:

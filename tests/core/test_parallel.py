@@ -1,3 +1,4 @@
+import sys
 import threading
 import time
 
@@ -36,3 +37,22 @@ def test_one_thread_also_holds_for_nested_work():
     with parallel.one_thread():
         assert threads_used() == threads_used(nested=True) == 1
     assert parallel._threads() == 2
+
+
+def test_every_wait_of_the_caller_for_a_result_is_timed(monkeypatch):
+    """Windows notices Ctrl-C only between waits. Starting a thread is a wait that ends at once."""
+    caller, untimed, real = threading.get_ident(), [], threading.Condition.wait
+    woken = threading.Event()
+
+    def watched(self, timeout=None):
+        starting = sys._getframe(2).f_code.co_name == "start"
+        if threading.get_ident() == caller and not starting:
+            untimed.append(timeout is None)
+            if len(untimed) == 3 or timeout is None:
+                woken.set()
+        return real(self, timeout)
+
+    monkeypatch.setattr(parallel, "WAKE_SECONDS", 0.001)
+    monkeypatch.setattr(threading.Condition, "wait", watched)
+    assert all(parallel.in_batches(lambda _: woken.wait(30), np.arange(4), stage="", batch=1))
+    assert not any(untimed)

@@ -43,13 +43,15 @@ PICTURES = {
 
 def command(line):
     """Run a line of shell in this process, which saves loading the kernels for each."""
-    program, *arguments = shlex.split(line, comments=True)
+    program, *arguments = shlex.split(line.removeprefix("python -m "), comments=True)
     if program == "stratnet":
         with pytest.raises(SystemExit) as end:
             main(arguments)
         assert not end.value.code, line
     elif program == "cat":
         print(Path(*arguments).read_text(encoding="utf-8"), end="")
+    elif program == "pip":
+        assert arguments == ["install", "."]  # .ci/check_wheel.py installs it.
     else:
         assert program == "make", f"This test cannot run: {line}"
         assert f"\n{arguments[0]}:" in (ROOT / "Makefile").read_text(encoding="utf-8")
@@ -122,7 +124,8 @@ def test_the_manual_and_the_commands_name_the_same_options():
     negations = {
         name for each in commands for option in each.params for name in option.secondary_opts
     }
-    assert named - options - negations == {"--nworkers", "--nthreads", "--ntasks"}  # Dask, SLURM
+    dask = {"--nworkers", "--nthreads", "--port", "--no-dashboard", "--scheduler-file"}
+    assert named - options - negations == dask | {"--ntasks"}  # The last is SLURM's.
     settings = {"--" + name.replace("_", "-") for name in re.findall(r"`(\w+)`", text)}
     assert options - named - settings == set()
 

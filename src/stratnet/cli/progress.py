@@ -38,23 +38,31 @@ def _announcing_compiles() -> Any:
 def watching() -> Iterator[Callable[[str, int, int], None]]:
     """Yield a progress callback that is silent on quick work, and announce any compiling."""
     live = sys.stderr.isatty()
-    erase, pause = ("\r\x1b[K", 0.2) if live else ("", 5.0)
-    last = monotonic()
+    pause, last, shown = 0.2 if live else 5.0, monotonic(), ""
     began: dict[str, tuple[float, int]] = {}
+
+    def show(line: str) -> None:
+        """Spaces erase the last line, since older Windows consoles print ANSI codes as text."""
+        nonlocal shown
+        if live and line != shown:
+            print(f"\r{' ' * len(shown)}\r{line}", end="", file=sys.stderr, flush=True)
+        elif line and line != shown:
+            print(line, file=sys.stderr, flush=True)
+        shown = line
 
     def progress(stage: str, done: int, total: int) -> None:
         nonlocal last
         since, before = began.setdefault(stage, (monotonic(), done))
         if monotonic() - last > pause:
             last = monotonic()
-            line = f"{erase}{stage}: {done:,} of {total:,}"
+            line = f"{stage}: {done:,} of {total:,}" if done else stage
             if stage.startswith(_EVEN) and done > before:
                 left = (last - since) * (total - done) / (done - before)
                 line += f", about {timedelta(seconds=round(left))} left"
-            print(line, end="" if live else "\n", file=sys.stderr, flush=True)
+            show(line)
 
     try:
         with _announcing_compiles():
             yield progress
     finally:
-        print(erase, end="", file=sys.stderr, flush=True)
+        show("")

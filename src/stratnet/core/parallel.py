@@ -4,8 +4,8 @@ Kernels release the GIL, so plain threads suffice. Unlike ``prange`` they balanc
 no compiling, are safe after a fork, and leave the main thread free for progress and Ctrl-C.
 """
 
-from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Collection, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from contextvars import Context, ContextVar, copy_context
 from functools import cache
@@ -19,6 +19,9 @@ from stratnet.core.arrays import Bools, Ints
 
 Progress: TypeAlias = Callable[[str, int, int], None]
 """Called with the name of a stage, the units done and the units in all."""
+
+WAKE_SECONDS = 0.25
+"""The longest single wait. On Windows, Ctrl-C is not noticed until a wait on a lock ends."""
 
 _T = TypeVar("_T")
 _LIMIT: ContextVar[int | None] = ContextVar("threads", default=None)
@@ -58,6 +61,20 @@ def per_thread(make: Callable[[], _T]) -> Callable[[], _T]:
     return lambda: made(get_ident())
 
 
+def first_done(
+    futures: Collection[Future[_T]], idle: Callable[[], object] = lambda: None
+) -> set[Future[_T]]:
+    """Return the finished futures as soon as there is one, and call ``idle`` now and then."""
+    while not (done := wait(futures, WAKE_SECONDS, FIRST_COMPLETED).done):
+        idle()
+    return done
+
+
+def _result(future: Future[_T]) -> _T:
+    first_done([future])
+    return future.result()
+
+
 def in_batches(
     work: Callable[[Ints], _T],
     items: Ints,
@@ -78,7 +95,10 @@ def in_batches(
     pool = ThreadPoolExecutor(threads, initializer=_inherit, initargs=(copy_context(),))
     try:
         parts = (items[start : start + size] for start in starts)
-        done = pool.map(work, parts) if min(threads, len(starts)) > 1 else map(work, parts)
+        if min(threads, len(starts)) > 1:
+            done = map(_result, [pool.submit(work, part) for part in parts])
+        else:
+            done = map(work, parts)
         for start, result in zip(starts, done, strict=True):
             results.append(result)
             if progress:

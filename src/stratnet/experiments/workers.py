@@ -1,18 +1,18 @@
 """Where runs are carried out: in this process, on local cores, or on a Dask cluster."""
 
 import signal
-from collections.abc import Generator, Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import BrokenExecutor, Executor, Future
 from contextlib import contextmanager
 from itertools import islice
 
 from loky import ProcessPoolExecutor
 
 from stratnet import __version__
-from stratnet.core.errors import InputError, StratnetError
+from stratnet.core.errors import StratnetError
 from stratnet.core.options import option
-from stratnet.core.parallel import one_thread
-from stratnet.core.prose import some
+from stratnet.core.parallel import Progress, first_done, one_thread
+from stratnet.experiments.cluster import cluster
 from stratnet.experiments.functions import Measures
 from stratnet.experiments.spec import Task
 
@@ -39,7 +39,7 @@ def _on_worker(task: Task, version: str) -> tuple[str, Measures]:
 
 
 def results(
-    tasks: Iterable[Task], workers: int, scheduler: str | None
+    tasks: Iterable[Task], workers: int, scheduler: str | None, progress: Progress | None = None
 ) -> Generator[tuple[Task, str, Measures]]:
     """Yield each run, its error and its measures as it ends. Only a few are in flight at once."""
     if workers == 1 and not scheduler:
@@ -47,7 +47,7 @@ def results(
         return
     waiting, most = iter(tasks), _IN_FLIGHT_ON_CLUSTER if scheduler else 3 * workers
     running: dict[Future[tuple[str, Measures]], Task] = {}
-    with _cluster(scheduler) if scheduler else _local(workers) as executor:
+    with cluster(str(scheduler), progress) if scheduler else _local(workers) as (executor, idle):
         while True:
             try:
                 for task in islice(waiting, most - len(running)):
@@ -62,7 +62,7 @@ def results(
                     ) from None
             if not running:
                 return
-            for future in wait(running, return_when=FIRST_COMPLETED).done:
+            for future in first_done(running, idle):
                 task = running.pop(future)
                 if future.cancelled():
                     yield task, "The connection to the cluster was lost.", {}
@@ -78,47 +78,14 @@ def _cause(error: BaseException) -> str:
 
 
 @contextmanager
-def _local(workers: int) -> Iterator[Executor]:
+def _local(workers: int) -> Iterator[tuple[Executor, Callable[[], object]]]:
     """Unlike the standard pool, loky's needs no ``__main__`` guard, and idle workers end."""
     executor = ProcessPoolExecutor(workers, timeout=10, env=_ONE_THREAD, initializer=_ignore_ctrl_c)
     try:
-        yield executor
+        yield executor, lambda: None
     finally:
         executor.shutdown(kill_workers=True)
 
 
 def _ignore_ctrl_c() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-
-
-@contextmanager
-def _cluster(address: str) -> Iterator[Executor]:
-    try:
-        from distributed import Client
-    except ImportError:
-        raise InputError(
-            f"{option('scheduler')} needs Dask. Install stratnet with its extra, [cluster]."
-        ) from None
-    try:
-        client = Client(address, timeout=10, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise InputError(
-            f"No Dask scheduler answers at {address} ({error}). Check the address."
-        ) from None
-    with client:
-        # A lambda travels whole, so a worker of any version can run it.
-        versions = client.run(lambda: __import__("stratnet").__version__, on_error="return")
-        if others := {str(version) for version in versions.values()} - {__version__}:
-            raise InputError(
-                f"The workers' stratnet is not this one ({some(sorted(others))}). "
-                f"Install {__version__} on every worker."
-            )
-        try:
-            yield client.get_executor(pure=False)
-        except Exception as error:
-            if client.status == "running":
-                raise
-            raise StratnetError(
-                f"The connection to the Dask scheduler at {address} was lost. Finished runs are "
-                "kept: run the sweep again once it is back."
-            ) from error

@@ -10,7 +10,7 @@ from stratnet.io.output import csv_text, write_json, write_text
 
 
 def run(path, *names):
-    with OutputFolder(path, names).writing({}) as folder:
+    with OutputFolder(path, names, command="infer").writing({}) as folder:
         for name in names:
             write_text(folder / name, "result")
 
@@ -27,11 +27,11 @@ def test_files_in_the_way_are_refused_before_the_work(tmp_path):
     own = write_text(tmp_path / "actors.csv", "mine")
     (tmp_path / "link").symlink_to(own)
     with pytest.raises(InputError, match="overwrite an input"):
-        OutputFolder(tmp_path, ["actors.csv"], [tmp_path / "link"])
+        OutputFolder(tmp_path, ["actors.csv"], [tmp_path / "link"], command="infer")
     with pytest.raises(InputError, match="would be overwritten"):
-        OutputFolder(tmp_path, ["actors.csv"])
+        OutputFolder(tmp_path, ["actors.csv"], command="infer")
     with pytest.raises(InputError, match="is a file"):
-        OutputFolder(own / "below")
+        OutputFolder(own / "below", command="infer")
 
 
 def test_json_is_strict(tmp_path):

@@ -17,6 +17,7 @@ from stratnet.cli.options import (
     Encoding,
     NoReport,
     Out,
+    Overwrite,
     Pseudonyms,
     RunOptions,
     Seed,
@@ -31,17 +32,19 @@ _Result = TypeVar("_Result", "sn.Sweep", "sn.Patch")
 
 @dataclass(frozen=True)
 class SweepOptions:
-    """Where a sweep runs and is kept. It names no actor, so pseudonyms change nothing."""
+    """Where a sweep runs and is kept."""
 
     out: Out
     workers: Annotated[
         int | None, Option(metavar="N", help="Local processes. [default: up to one a core]")
     ] = None
     scheduler: Annotated[
-        str | None, Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
+        str | None,
+        Option(metavar="ADDRESS", help="Run on this Dask scheduler, or the one in a .json file."),
     ] = None
     no_report: NoReport = False
     pseudonyms: Pseudonyms = False
+    overwrite: Overwrite = False
 
 
 def sweep(
@@ -109,8 +112,9 @@ def _run(analysis: Callable[..., _Result], options: SweepOptions) -> _Result:
 
     with watching() as progress:
         where = {"out": options.out, "workers": options.workers, "scheduler": options.scheduler}
+        where |= {"overwrite": options.overwrite, "pseudonyms": options.pseudonyms}
         result = analysis(**where, progress=progress, finish=finish)
-    print(result.summary(), where_to_look(options.out, options.no_report), sep="\n")
+    print(result.summary(), where_to_look(options.out, options.no_report, options.pseudonyms), sep="\n")
     return result
 
 
@@ -136,6 +140,7 @@ def reproduce(
             seed=options.seed,
             progress=progress,
             folder=options.out / "sweeps",
+            overwrite=options.overwrite,
         )
     hashes = {network.origin.name: network.origin.sha256 for network in study.networks}
     settings = {"study": name, "quick": quick}

@@ -7,9 +7,11 @@ from pathlib import Path
 from typing import Any
 
 import stratnet as sn
+from stratnet.cli.hiding import Attributes, without_names
 from stratnet.cli.options import NetworkOptions, PreferenceOptions, RunOptions
 
 _PATHS = ("path", "actors", "data")
+_NO_TIES = "There are no ties, so anyone who has the list of names can work out the pseudonyms."
 
 
 class Run:
@@ -29,18 +31,32 @@ class Run:
         self._command, self._options, self._quiet = command, options, quiet
         outputs = [*names, *([] if options.no_report else ["report.html"])]
         files = [Path(each) for each in inputs if each]
-        self._folder = OutputFolder(options.out, outputs, files) if options.out else None
+        rules = {"overwrite": options.overwrite, "pseudonyms": options.pseudonyms}
+        self._folder = (
+            OutputFolder(options.out, outputs, files, command=command, **rules)
+            if options.out
+            else None
+        )
         self._inputs: list[dict[str, Any]] = []
         self._settings: dict[str, Any] = {"pseudonyms": options.pseudonyms}
+        self.attributes = Attributes({})
+
+    def using(self, settings: dict[str, Any]) -> dict[str, Any]:
+        """Note the attributes that settings name, and return the settings as outputs show them.
+
+        Call it before reading: under pseudonyms, a network keeps only these attributes.
+        """
+        self.attributes = Attributes(settings)
+        return self.attributes.settings() if self._options.pseudonyms else settings
 
     def say(self, text: str) -> None:
         """Print, unless standard output is kept for JSON."""
         if not self._quiet:
             print(text, flush=True)
 
-    def read(self, source: NetworkOptions, columns: Iterable[str] = ()) -> "sn.Network":
-        """Read a network and say so. Under pseudonyms only the attributes in ``columns`` stay."""
-        network = self.adopt(sn.read(**asdict(source)), columns)
+    def read(self, source: NetworkOptions) -> "sn.Network":
+        """Read a network and say so."""
+        network = self.adopt(sn.read(**asdict(source)))
         self.note_reading(source, network)
         return network
 
@@ -55,19 +71,21 @@ class Run:
             self.record_file("actors", source.actors)
         self._settings |= {k: v for k, v in asdict(source).items() if k not in _PATHS}
 
-    def adopt(
-        self, network: "sn.Network", columns: Iterable[str] = (), role: str | None = "network"
-    ) -> "sn.Network":
+    def adopt(self, network: "sn.Network", role: str | None = "network") -> "sn.Network":
         """Record a network as the input, and return it under the names that outputs may show."""
         self._real = network
         if role:
             self.record(role, network.origin.name, network.origin.sha256)
-        return network.pseudonymised(columns) if self._options.pseudonyms else network
+        if not self._options.pseudonyms:
+            return network
+        if role and not network.ties.nnz:
+            self.say(_NO_TIES)
+        return self.attributes.renamed([network.pseudonymised(self.attributes.used)])[0]
 
     def labels(self, actors: Iterable[str] | None) -> list[str]:
         """Return the names under which outputs show these actors of the input."""
         real = [self._real.labels[self._real.position(actor)] for actor in actors or ()]
-        return self._pseudonyms()[real].tolist() if self._options.pseudonyms else real
+        return self._pseudonyms()[real].tolist() if real and self._options.pseudonyms else real
 
     def preferences(self, options: PreferenceOptions) -> "sn.Preferences":
         """Return the preferences that the options give to the actors of the input."""
@@ -109,14 +127,17 @@ class Run:
         assert self._folder, "The command was given no -o."
         summary = summary or result.summary()
         record = {"command": self._command, "seed": self._options.seed, **facts}
-        record |= {"settings": {**self._settings, **settings}, "inputs": self._inputs}
+        used, hidden = {**self._settings, **settings}, self._options.pseudonyms
+        record |= {"settings": without_names(used) if hidden else used, "inputs": self._inputs}
         with self._folder.writing(record) as folder:
             yield folder
             if not self._options.no_report:
                 sn.write_report(result, folder / "report.html")
-        self.say(f"{summary}\n{where_to_look(self._folder.path, self._options.no_report)}")
+        self.say(f"{summary}\n{where_to_look(self._folder.path, self._options.no_report, hidden)}")
 
 
-def where_to_look(out: Path, no_report: bool) -> str:
-    """Return a command's last line."""
+def where_to_look(out: Path, no_report: bool, hidden: bool) -> str:
+    """Return a command's last line. Under pseudonyms it does not name the folder."""
+    if hidden:
+        return f"{'Results:' if no_report else 'Report: report.html,'} in the folder given to -o"
     return f"Results: {out}" if no_report else f"Report: {out / 'report.html'}"

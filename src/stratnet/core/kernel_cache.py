@@ -22,6 +22,8 @@ import numpy as np
 from numba.core.caching import CompileResultCacheImpl, NullCache
 from numba.core.serialize import dumps
 
+from stratnet.core.writable import check_writable
+
 OPTIONS: dict[object, str] = {}
 """Every function that is compiled, with its options."""
 
@@ -63,10 +65,25 @@ class KernelCache(NullCache):  # type: ignore[misc]
         return Path(store.locator.get_cache_path(), f"{name}.{python}-{source}-{target}.nbc")
 
 
+def _ensure_cache_path(locator: Any) -> None:
+    folder = Path(locator.get_cache_path())
+    folder.mkdir(parents=True, exist_ok=True)
+    check_writable(folder)
+
+
+class _Storage(CompileResultCacheImpl):  # type: ignore[misc]
+    """Numba's folders, tried without ``TemporaryFile``, which can hang on Windows."""
+
+    _locator_classes = tuple(
+        type(locator.__name__, (locator,), {"ensure_cache_path": _ensure_cache_path})
+        for locator in CompileResultCacheImpl._locator_classes
+    )
+
+
 def storage(function: Any) -> Any:
     """Return Numba's store for a function, or None if no folder that it tries is writable."""
     try:
-        return CompileResultCacheImpl(function)
+        return _Storage(function)
     except RuntimeError:
         return None
 

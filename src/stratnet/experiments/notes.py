@@ -3,13 +3,13 @@
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
-from shutil import copyfile
 from typing import Any
 
 from stratnet.core.options import option
 from stratnet.core.prose import count, some
 from stratnet.experiments.spec import Plan, Task
 from stratnet.experiments.store import Store
+from stratnet.io.output import write_bytes
 
 FIRST_TABLE = "runs-0.2.0.csv"
 
@@ -23,7 +23,7 @@ def notes_on(store: Store, plan: Plan, lacking: Iterator[Task], folder: Path) ->
         yield f"Kept but not reused: {count(runs, 'stored run')}, made {reason}."
     if plan.inputs.refitted and (runs := store.migrated_and_unplanned()):
         if (folder / "runs.csv").exists() and not (folder / FIRST_TABLE).exists():
-            copyfile(folder / "runs.csv", folder / FIRST_TABLE)
+            write_bytes(folder / FIRST_TABLE, (folder / "runs.csv").read_bytes())
         kept = f" Their table is {FIRST_TABLE}." if (folder / FIRST_TABLE).exists() else ""
         yield (
             f"Kept but not reused: {count(runs, 'stored run')}, made with the chart that 0.2.0 "

@@ -16,8 +16,8 @@ from stratnet.core.parallel import Progress
 from stratnet.core.results import Result
 from stratnet.experiments.metagame import LONG_RUN, SHARE, banned_names, is_compared, patched_table
 from stratnet.experiments.result import Sweep
-from stratnet.experiments.runner import sweep
-from stratnet.experiments.store import past_of
+from stratnet.experiments.runner import carry_out
+from stratnet.experiments.store import Terms, past_of
 from stratnet.io.output import PathLike, write_csv
 from stratnet.learning.settings import SimulationSettings
 
@@ -137,6 +137,8 @@ def patch(
     seed: int = 0,
     workers: int | None = None,
     scheduler: str | None = None,
+    overwrite: bool = False,
+    pseudonyms: bool = False,
     progress: Progress | None = None,
     finish: Callable[[Patch, Path], object] | None = None,
     **settings: Any,
@@ -177,7 +179,11 @@ def patch(
         Local processes; by default one for each core, unless the runs would be over before
         they had started.
     scheduler
-        The address of a Dask scheduler, to use its workers instead.
+        The address of a Dask scheduler, or its ``.json`` scheduler file, to use its workers instead.
+    overwrite
+        Replace other results in ``out``, or edited ones. No finished run is ever deleted.
+    pseudonyms
+        Make ``out`` safe to hand over whole, or refuse it.
     progress
         Called with a stage's name, the runs done and their total.
     finish
@@ -227,7 +233,8 @@ def patch(
         if finish:
             finish(Patch(runs, table), folder)
 
-    runs = sweep(spec, out, workers=workers, scheduler=scheduler, progress=progress, finish=compare)
+    where: dict[str, Any] = {"workers": workers, "scheduler": scheduler, "progress": progress}
+    runs = carry_out(spec, out, Terms("patch", overwrite, pseudonyms), finish=compare, **where)
     return Patch(runs, _compared(runs))
 
 

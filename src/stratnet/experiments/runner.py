@@ -15,11 +15,12 @@ from stratnet.core.errors import InputError
 from stratnet.core.options import option
 from stratnet.core.parallel import Progress
 from stratnet.experiments.functions import Measures
+from stratnet.experiments.hiding import withheld
 from stratnet.experiments.models import MODELS
 from stratnet.experiments.notes import notes_on
 from stratnet.experiments.result import Sweep, shown, write_runs
 from stratnet.experiments.spec import Plan, Task
-from stratnet.experiments.store import Store, opened, past_of
+from stratnet.experiments.store import Store, Terms, opened, past_of
 from stratnet.experiments.workers import results
 from stratnet.io.folder import OutputFolder
 from stratnet.io.output import PathLike, write_csv
@@ -36,6 +37,8 @@ def sweep(
     workers: int | None = None,
     scheduler: str | None = None,
     seed: int | None = None,
+    overwrite: bool = False,
+    pseudonyms: bool = False,
     progress: Progress | None = None,
     finish: Callable[[Sweep, Path], object] | None = None,
 ) -> Sweep:
@@ -60,9 +63,13 @@ def sweep(
         Local processes; by default one for each core, unless the runs would be over before
         they had started.
     scheduler
-        The address of a Dask scheduler, to use its workers instead.
+        The address of a Dask scheduler, or its ``.json`` scheduler file, to use its workers instead.
     seed
         The master seed, for a spec that has none.
+    overwrite
+        Replace other results in ``out``, or edited ones. No finished run is ever deleted.
+    pseudonyms
+        Make ``out`` safe to hand over whole, or refuse it.
     progress
         Called with a stage's name, the runs done and their total.
     finish
@@ -93,23 +100,44 @@ def sweep(
     >>> sn.sweep(own).means["area"].tolist()
     [4.0, 9.0]
     """
+    terms = Terms("sweep", overwrite, pseudonyms)
+    where: dict[str, Any] = {"workers": workers, "scheduler": scheduler, "progress": progress}
+    return carry_out(spec, out, terms, metrics=metrics, seed=seed, finish=finish, **where)
+
+
+def carry_out(
+    spec: PathLike | Mapping[str, Any],
+    out: PathLike | None,
+    terms: Terms,
+    *,
+    metrics: Any = None,
+    seed: int | None = None,
+    workers: int | None,
+    scheduler: str | None,
+    progress: Progress | None,
+    finish: Callable[[Sweep, Path], object] | None,
+) -> Sweep:
+    """Do the work of :func:`sweep`, for the command that ``terms`` names."""
     if out is None:
         with TemporaryDirectory() as folder:
-            where: dict[str, Any] = {"workers": workers, "scheduler": scheduler}
-            done = sweep(spec, folder, metrics=metrics, seed=seed, progress=progress, **where)
+            where: dict[str, Any] = {"workers": workers, "scheduler": scheduler, "finish": None}
+            where |= {"metrics": metrics, "seed": seed, "progress": progress}
+            done = carry_out(spec, folder, terms, **where)
             return replace(done, _source=done.to_frame())
     if workers is not None and (workers < 1 or scheduler):
         raise InputError(
             f"Give {option('workers')}, 1 or more, or {option('scheduler')}, but not both."
         )
-    plan = Plan(spec, seed, metrics, plain_rates=past_of(Path(out)).first_format)
+    plan = Plan(spec, seed, metrics, past_of(Path(out)).first_format, terms.pseudonyms)
     names = ["runs.csv", "means.csv", *(["report.html"] if finish else [])]
-    outputs = OutputFolder(out, names, plan.files)
-    with opened(Path(out), plan) as store:
+    if terms.command == "patch":
+        names.append("patch.csv")
+    outputs = OutputFolder(out, names, plan.files, **terms._asdict())
+    with opened(Path(out), plan, terms) as store:
         # One byte for each run, since there may be too many to hold as tasks.
         lacking = bytes(store.lacks(task.key) for task in plan.all_tasks())
         notes = tuple(notes_on(store, plan, compress(plan.all_tasks(), lacking), Path(out)))
-        _fill(store, _ended(plan, lacking, workers, scheduler), sum(lacking), progress)
+        _fill(store, _ended(plan, lacking, workers, scheduler, progress), sum(lacking), progress)
         with outputs.writing(_record(plan)) as draft:
             means, measured, causes = write_runs(runs := draft / "runs.csv", plan, store)
             write_csv(draft / "means.csv", means)
@@ -121,15 +149,21 @@ def sweep(
     return replace(result, _source=Path(out, "runs.csv").absolute())
 
 
-def _fill(store: Store, ended: _Ended, total: int, progress: Progress | None) -> None:
+def _fill(store: Store, ended: _Ended, total: int, progress: Progress | None, *, hidden: bool) -> None:
     with closing(ended):
-        for number, run in enumerate(ended, 1):
-            store.put(*run)
+        for number, (task, error, measures) in enumerate(ended, 1):
+            store.put(task, withheld() if error and hidden else error, measures)
             if progress:
                 progress("Runs", number, total)
 
 
-def _ended(plan: Plan, lacking: bytes, workers: int | None, scheduler: str | None) -> _Ended:
+def _ended(
+    plan: Plan,
+    lacking: bytes,
+    workers: int | None,
+    scheduler: str | None,
+    progress: Progress | None,
+) -> _Ended:
     """Carry out the runs that the store lacks. A user's function is timed here until it is slow."""
     tasks, left = compress(plan.all_tasks(), lacking), sum(lacking)
     if not (workers or scheduler):
@@ -142,7 +176,7 @@ def _ended(plan: Plan, lacking: bytes, workers: int | None, scheduler: str | Non
             yield run
         workers = 1 if left * seconds < _START_SECONDS else int(cpu_count())
     if left:
-        yield from results(tasks, min(workers or 1, left), scheduler)
+        yield from results(tasks, min(workers or 1, left), scheduler, progress)
 
 
 def _seconds(plan: Plan) -> float:
@@ -175,5 +209,5 @@ def _record(plan: Plan) -> dict[str, Any]:
     made_by = plan.code.record() | {"settings": _shared_settings(plan)}
     hashes = {p.identity[name]: name for p in plan.points for name in p.data}
     inputs = [{"role": name, "sha256": digest} for digest, name in hashes.items()]
-    record = {"command": "sweep", "seed": spec.seed, "settings": settings, "inputs": inputs}
+    record = {"seed": spec.seed, "settings": settings, "inputs": inputs}
     return record | {"made_by": made_by}

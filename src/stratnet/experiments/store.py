@@ -3,7 +3,7 @@
 import json
 import sqlite3
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from hashlib import sha256
 from pathlib import Path
@@ -13,9 +13,11 @@ from stratnet.core.errors import InputError
 from stratnet.core.options import option
 from stratnet.experiments.defaults import FIRST_DEFAULTS, unsaid
 from stratnet.experiments.functions import Measures
+from stratnet.experiments.hiding import names_attributes
 from stratnet.experiments.spec import Plan, Task
+from stratnet.io.folder import STORE as FILE
 
-FILE, FORMAT_VERSION = "runs.sqlite", 2
+FORMAT_VERSION = 2
 MIGRATED = 0
 """The origin of the runs from a store of version 1."""
 
@@ -83,29 +85,42 @@ class Past(NamedTuple):
     unpaired: bool = False
 
 
+class Terms(NamedTuple):
+    """Who asks for a folder, and on what terms."""
+
+    command: str
+    overwrite: bool
+    pseudonyms: bool
+
+
 def past_of(folder: Path) -> Past:
     """Look into a folder's store, and change nothing."""
     if not (folder / FILE).is_file():
         return Past()
     with _connected(folder) as database:
-        if (version := _version(database, folder)) < 2:
-            return Past(version == 1, version == 1)
-        migrated = database.execute("SELECT 1 FROM origins WHERE id = ?", [MIGRATED]).fetchone()
-        return Past(bool(migrated), not _identity(database)[2])
+        if not (version := _version(database, folder)):
+            return Past()
+        held, query = _identity(database), "SELECT 1 FROM origins WHERE id = ?"
+        first = version == 1 or bool(database.execute(query, [MIGRATED]).fetchone())
+        return Past(first, "patch" in held.varied and not held.paired and held.command != "sweep")
 
 
 @contextmanager
-def opened(folder: Path, plan: Plan) -> Iterator[Store]:
+def opened(folder: Path, plan: Plan, terms: Terms) -> Iterator[Store]:
     """Lock a folder's store, or start one. The lock ends with the process, however that ends."""
-    with _connected(folder, plan) as database:
+    with _connected(folder, None if terms.overwrite else plan) as database:
         database.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE;")
         if not (version := _version(database, folder)):
             _create(database, folder)
         elif version == 1:
             _migrate(database)
-        _claim(database, folder, plan, version)
+        if terms.pseudonyms:
+            _check_nameless(database, folder, plan)
+        _claim(database, folder, plan, version, terms)
         database.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
         database.execute("COMMIT")  # A folder that is refused stays as it was, even in version 1.
+        if terms.pseudonyms:
+            database.execute("VACUUM")  # Free pages may still hold the errors of earlier tries.
         yield Store(database, plan)
 
 
@@ -114,8 +129,10 @@ def _connected(folder: Path, plan: Plan | None = None) -> Iterator[sqlite3.Conne
     path = folder / FILE
     try:
         if plan and folder.is_dir() and not path.exists() and _holds_other_files(folder, plan):
-            out = option("out", flag="-o")
-            raise InputError(f"{folder} holds other files. Give {out} a new or empty folder.")
+            raise InputError(
+                f"{folder} holds other files. Give {option('out', flag='-o')} a new or empty "
+                f"folder, or pass {option('overwrite', True)} to write there all the same."
+            )
         folder.mkdir(parents=True, exist_ok=True)
         with closing(sqlite3.connect(path, timeout=0.2, isolation_level=None)) as database:
             yield database
@@ -148,11 +165,20 @@ def _create(database: sqlite3.Connection, folder: Path) -> None:
         database.execute(table)
 
 
-def _identity(database: sqlite3.Connection) -> tuple[dict[str, Any], list[str], list[str]]:
-    """Return the first point's identity, the settings that have varied, and the paired ones."""
+class _Identity(NamedTuple):
+    """The sweep that last used a store. Earlier versions left out the later fields."""
+
+    first: dict[str, Any]
+    """The first point's identity."""
+    varied: list[str]
+    paired: Sequence[str] = ()
+    command: str | None = None
+    pseudonyms: bool = False
+
+
+def _identity(database: sqlite3.Connection) -> _Identity:
     row = database.execute("SELECT identity FROM sweep").fetchone()
-    first, varied, *paired = json.loads(row[0]) if row else ({}, [])
-    return first, varied, paired[0] if paired else []
+    return _Identity(*json.loads(row[0])) if row else _Identity({}, [])
 
 
 def _migrate(database: sqlite3.Connection) -> None:
@@ -160,7 +186,7 @@ def _migrate(database: sqlite3.Connection) -> None:
 
     That version kept the grid's values only as the hash in each key.
     """
-    first, varied, _ = _identity(database)
+    first, varied, *_ = _identity(database)
     model = first.get("model", "metagame")
     code = {"model": model, "rules": {model: 1}}
     fixed = {name: value for name, value in first.items() if name not in (*varied, "model", "seed")}
@@ -178,24 +204,60 @@ def _migrate(database: sqlite3.Connection) -> None:
     database.execute("DROP TABLE old")
 
 
-def _claim(database: sqlite3.Connection, folder: Path, plan: Plan, version: int) -> None:
-    """Check that the stored runs belong to this experiment, though perhaps to another grid."""
+def _check_nameless(database: sqlite3.Connection, folder: Path, plan: Plan) -> None:
+    """Refuse runs made without pseudonyms, unless they hold only settings, hashes and numbers."""
+    if _identity(database).pseudonyms:
+        return
+    origins = [json.loads(text) for (text,) in database.execute("SELECT record FROM origins")]
+    own_code = any(origin.get("function") or origin.get("metrics") for origin in origins)
+    failed = database.execute("SELECT 1 FROM runs WHERE error != ''").fetchone()
+    named = any(names_attributes(origin["settings"]) for origin in origins)
+    if own_code or failed or named or plan.inputs.refitted:  # Refitting copies the old table.
+        raise InputError(
+            f"{folder} holds runs made without {option('pseudonyms', True)}, whose settings, "
+            f"errors or measures may show real names. Give {option('out', flag='-o')} a new folder."
+        )
+
+
+def _claim(
+    database: sqlite3.Connection, folder: Path, plan: Plan, version: int, terms: Terms
+) -> None:
+    """Check that the stored runs belong to this experiment, though perhaps to another grid.
+
+    Overwriting deletes no run. Another experiment's have other keys, so they only lie unused.
+    """
     ours = {**plan.points[0].identity, "model": plan.code.model, "seed": plan.spec.seed}
-    theirs, varied_before, _ = _identity(database)
-    varied = {*plan.spec.grid, *varied_before}
+    held = _identity(database)
+    varied = {*plan.spec.grid}
     varied |= {
         n for p in plan.points for n in p.identity | ours if p.identity.get(n) != ours.get(n)
     } - {"model", "seed"}
-    free = varied | plan.inputs.refitted if version == 1 else varied
-    odd = [n for n in ours | theirs if n not in free and ours.get(n) != theirs.get(n)]
-    if theirs and odd:
-        name = "model" if "model" in odd else odd[0]
-        there, here = (side.get(name, unsaid(ours["model"]).get(name)) for side in (theirs, ours))
-        plain = all(value is not None and len(str(value)) < 30 for value in (there, here))
-        values = f" ({there} there, {here} here)" if plain else ""
+    ours = plan.stored(ours)
+    free = {*varied, *held.varied, *(plan.inputs.refitted if version == 1 else ())}
+    if not (other := _other_work(held, ours, free, terms.command)):
+        varied |= {*held.varied}
+    elif not terms.overwrite:
         raise InputError(
-            f"{folder} holds another sweep, with a different {name}{values}. Use another folder, "
-            "or put both values in the grid."
+            f"{folder} holds {other}, or pass {option('overwrite', True)}, which replaces its "
+            "tables and keeps its runs."
         )
-    record = json.dumps([ours, sorted(varied), plan.spec.paired])
-    database.execute("REPLACE INTO sweep (rowid, identity) VALUES (1, ?)", [record])
+    claim = _Identity(ours, sorted(varied), plan.spec.paired, terms.command, terms.pseudonyms)
+    database.execute("REPLACE INTO sweep (rowid, identity) VALUES (1, ?)", [json.dumps(claim)])
+
+
+def _other_work(held: _Identity, ours: dict[str, Any], free: set[str], command: str) -> str | None:
+    """Return what sets the stored experiment apart from ours, and what to do about it."""
+    if held.command not in (None, command):
+        return f"the runs of another command, {held.command}. Use another folder"
+    theirs = held.first
+    odd = [n for n in ours | theirs if n not in free and ours.get(n) != theirs.get(n)]
+    if not (theirs and odd):
+        return None
+    name = "model" if "model" in odd else odd[0]
+    there, here = (side.get(name, unsaid(ours["model"]).get(name)) for side in (theirs, ours))
+    plain = all(value is not None and len(str(value)) < 30 for value in (there, here))
+    values = f" ({there} there, {here} here)" if plain else ""
+    return (
+        f"another sweep, with a different {name}{values}. Use another folder, put both values in "
+        "the grid"
+    )

@@ -1,10 +1,10 @@
 """Write results whole or not at all, and never over a user's own files."""
 
 import csv
+import errno
 import hashlib
 import json
 import os
-import secrets
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -17,7 +17,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from stratnet.core.errors import InputError
+from stratnet.core.headers import spare
 from stratnet.core.options import option
+from stratnet.core.writable import draft_in
 
 PathLike: TypeAlias = str | os.PathLike[str]
 FORMAT_VERSION = 1
@@ -35,13 +37,18 @@ def writing_to(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}. Choose another place.") from error
+        fix = "Choose another place"
+        if error.errno == errno.ENOSPC:
+            fix = "Make room and run it again"
+        elif isinstance(error, PermissionError) and os.path.lexists(path):
+            fix = "If another program has it open, close it; or choose another place"
+        raise InputError(f"Cannot write {path}: {error.strerror}. {fix}.") from error
 
 
 def write_bytes(path: PathLike, content: bytes) -> Path:
     """Write a file in one step, making its folder if need be."""
     path = Path(path)
-    draft = path.parent / f".{secrets.token_hex(8)}.part"
+    draft = draft_in(path.parent)
     with writing_to(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
@@ -75,7 +82,8 @@ def csv_text(frame: pd.DataFrame, header: bool = True) -> str:
     Long columns repeat their values, so each is spelled once. A million ties among 100,000 actors
     take 0.8 s this way, and 1.4 s with ``DataFrame.to_csv``.
     """
-    table = frame.reset_index(drop=not any(frame.index.names))
+    keys = spare(filter(None, frame.index.names), frame.columns)  # type: ignore[arg-type]
+    table = frame.rename_axis(index=keys).reset_index(drop=not keys)
     names = _inert(pd.Series(table.columns).astype("string"))
     table = table.set_axis(range(len(names)), axis=1)
     words = table.select_dtypes(exclude=[np.number, np.bool_])

@@ -26,6 +26,7 @@ def reproduce(
     seed: int = 0,
     progress: Progress | None = None,
     folder: str | PathLike[str] | None = None,
+    overwrite: bool = False,
 ) -> Study:
     """Run a published analysis again, and check each of its claims.
 
@@ -43,6 +44,8 @@ def reproduce(
         ``matchups`` calls it with a stage's name, the steps done and the steps in all.
     folder : path, optional
         Where a full run of ``matchups`` keeps its sweeps, and resumes them from.
+    overwrite : bool, default False
+        Replace those sweeps' tables even if they were edited.
 
     Returns
     -------
@@ -74,5 +77,5 @@ def reproduce(
     from stratnet.studies.study import Options
 
     module = import_module(f"stratnet.studies.{name.replace('-', '_')}")
-    study: Study = module.run(Options(data, quick, seed, progress, folder))
+    study: Study = module.run(Options(data, quick, seed, progress, folder, overwrite))
     return study

@@ -90,7 +90,8 @@ def _sweep(preset: str, options: Options) -> sn.Sweep:
 
     kept = None if options.quick else options.folder
     out = None if kept is None else Path(kept, f"{preset}-seed-{options.seed}")
-    result = sn.sweep(spec, out, workers=1 if options.quick else None, progress=progress)
+    workers = 1 if options.quick else None
+    result = sn.sweep(spec, out, workers=workers, overwrite=options.overwrite, progress=progress)
     if result.failed:
         raise sn.StratnetError(f"No claim is judged on a part of the design. {result.summary()}")
     return result

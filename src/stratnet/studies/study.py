@@ -19,6 +19,7 @@ class Options:
     progress: Progress | None = None
     folder: PathLike | None = None
     """Where a study that sweeps keeps its runs, so that it can resume."""
+    overwrite: bool = False
 
     def caveat(self, shortcut: str) -> list[str]:
         """Return the remark that a quick run owes its reader."""

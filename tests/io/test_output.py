@@ -25,7 +25,7 @@ def test_a_rerun_removes_stale_outputs_only(tmp_path):
 
 def test_files_in_the_way_are_refused_before_the_work(tmp_path):
     own = write_text(tmp_path / "actors.csv", "mine")
-    (tmp_path / "link").symlink_to(own)
+    (tmp_path / "link").hardlink_to(own)
     with pytest.raises(InputError, match="overwrite an input"):
         OutputFolder(tmp_path, ["actors.csv"], [tmp_path / "link"], command="infer")
     with pytest.raises(InputError, match="would be overwritten"):

@@ -4,7 +4,7 @@ BIN := .venv/bin
 unexport PYTHONDONTWRITEBYTECODE
 INSTALL := $(BIN)/pip install --quiet --no-compile --editable
 
-.PHONY: demo test pytest long lint docs wheel benchmarks
+.PHONY: demo test pytest long lowest lint docs wheel benchmarks
 
 demo: .venv/installed
 	$(BIN)/stratnet infer dataset:sampson -o out/demo
@@ -17,6 +17,14 @@ pytest: .venv/installed-dev
 
 long: .venv/installed-dev
 	$(BIN)/pytest -m long
+
+# The run-time dependencies at their lower bounds, with current test tools. It needs uv.
+lowest:
+	uv venv --clear --python $(PYTHON) out/lowest
+	uv pip compile --quiet --python out/lowest --resolution lowest-direct --only-binary :all: \
+		--extra cluster pyproject.toml > out/lowest/pins.txt
+	uv pip install --python out/lowest --constraint out/lowest/pins.txt --editable '.[cluster,test]'
+	NUMBA_CACHE_DIR=$(CURDIR)/out/lowest/cache out/lowest/bin/pytest --numprocesses=auto --dist=loadfile
 
 docs: .venv/installed-dev
 	$(BIN)/mkdocs build --strict

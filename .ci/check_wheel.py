@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+import sysconfig
 import venv
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -31,21 +32,22 @@ def check_contents(wheel):
 
 def main(scratch):
     environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+    scripts = Path(sysconfig.get_path("scripts", "venv", {"base": scratch / "env"}))
 
     def run(*line):
         subprocess.run(line, cwd=scratch, env=environment, check=True)
 
     def analyse(command):
-        run(scratch / "env/bin/stratnet", command, *RUNS[command], "-o", command)
+        run(scripts / "stratnet", command, *RUNS[command], "-o", command)
         page = (scratch / command / "report.html").read_text(encoding="utf-8")
         assert "<svg" in page, f"The report of {command} has no figure"
 
-    pip, python = (sys.executable, "-m", "pip", "--quiet"), scratch / "env/bin/python"
+    pip, python = (sys.executable, "-m", "pip", "--quiet"), scripts / "python"
     run(*pip, "wheel", "--no-deps", ROOT)
     (wheel,) = scratch.glob("*.whl")
     check_contents(wheel)
-    venv.create(scratch / "env", symlinks=True)
-    run(*pip, "--python", python, "install", "--no-compile", wheel)
+    venv.create(scratch / "env", symlinks=os.name != "nt")
+    run(*pip, "--python", scratch / "env", "install", "--no-compile", wheel)
     run(python, "-c", IMPORT_ALL)
     with ThreadPoolExecutor() as pool:
         list(pool.map(analyse, RUNS))

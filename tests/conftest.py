@@ -1,8 +1,11 @@
 import os
 from pathlib import Path
 
+import pooch
 import pytest
 from hypothesis import settings
+
+import stratnet as sn
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50)
 settings.load_profile("seeded")
@@ -14,3 +17,15 @@ def shared():
     if not (folder := os.environ.get("STRATNET_TEST_DATA")):
         pytest.skip("STRATNET_TEST_DATA is not set")
     return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def paper(request):
+    """The folder of the Medici and bank files, which are downloaded only if that is asked for."""
+    if not os.environ.get("STRATNET_TEST_DOWNLOAD"):
+        return request.getfixturevalue("shared") / "data/paper"
+    with pytest.MonkeyPatch.context() as patch:
+        patch.delenv("STRATNET_DATA", raising=False)
+        sn.datasets.medici()
+        sn.datasets.bank()
+    return pooch.os_cache("stratnet")

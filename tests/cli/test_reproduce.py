@@ -12,10 +12,10 @@ def status(*arguments):
     return stop.value.code
 
 
-def test_a_study_writes_its_files_and_the_same_bytes_again(shared, tmp_path, capsys):
+def test_a_study_writes_its_files_and_the_same_bytes_again(paper, tmp_path, capsys):
     written = []
     for _ in range(2):
-        assert status("medici", "-o", tmp_path, "--data", shared / "data" / "paper") == 0
+        assert status("medici", "-o", tmp_path, "--data", paper) == 0
         written.append({file.name: file.read_bytes() for file in tmp_path.glob("*.*")})
     assert written[0] == written[1]
     record = json.loads(written[0]["run.json"])

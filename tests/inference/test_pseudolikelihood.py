@@ -1,6 +1,7 @@
 import itertools
 import json
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -43,11 +44,17 @@ def changes(ties, i, k):
     return statistics(with_it) - statistics(without)
 
 
-@pytest.mark.parametrize("name", ["samplike", "s50_w1", "coleman_fall"])
-def test_the_coefficients_are_ergms(shared, name):
-    expected = json.loads((shared / "reference/ergm_mple.json").read_text())["fits"][name]
+@pytest.mark.parametrize("name", ["sampson", "coleman"])
+def test_the_coefficients_are_ergms(name):
+    fits = json.loads((Path(__file__).parent / "reference/ergm_mple.json").read_bytes())["fits"]
+    found = mple(sn.read(f"dataset:{name}")).terms.coefficient.to_dict()
+    assert found == pytest.approx(fits[name], abs=1e-5)
+
+
+def test_the_coefficients_of_s50_are_ergms(shared):
+    expected = json.loads((shared / "reference/ergm_mple.json").read_bytes())["fits"]["s50_w1"]
     folder = shared / "data/networks"
-    net = sn.read(folder / f"{name}_edges.csv", actors=folder / f"{name}_nodes.csv")
+    net = sn.read(folder / "s50_w1_edges.csv", actors=folder / "s50_w1_nodes.csv")
     assert mple(net).terms.coefficient.to_dict() == pytest.approx(expected, abs=1e-5)
 
 

@@ -7,22 +7,22 @@ import pytest
 import stratnet as sn
 
 
-def test_loss_and_ranges_match_the_authors_functions(shared):
+def test_loss_and_ranges_match_the_authors_functions(shared, paper):
     reference = pd.read_csv(shared / "reference/paper_estimates.csv")
     assert len(reference) == 14
     for name, expected in reference.groupby("network"):
         if name == "bank_confiding":
-            net = sn.datasets.bank(data=shared / "data/paper")
+            net = sn.datasets.bank(data=paper)
         else:
-            net = sn.datasets.medici(name.removesuffix("_directed"), data=shared / "data/paper")
+            net = sn.datasets.medici(name.removesuffix("_directed"), data=paper)
         found = sn.infer(net, deviations="all").to_frame().loc[expected.actor]
         columns = expected.columns[2:]
         np.testing.assert_allclose(found[columns], expected[columns], atol=6e-5)
 
 
-def test_the_correction_gives_the_known_medici_figures(shared):
+def test_the_correction_gives_the_known_medici_figures(paper):
     def medici(layer):
-        net = sn.datasets.medici(layer, data=shared / "data/paper")
+        net = sn.datasets.medici(layer, data=paper)
         return sn.infer(net, correct=True).to_frame().loc["Medici"]
 
     both = medici("combined")
@@ -33,8 +33,8 @@ def test_the_correction_gives_the_known_medici_figures(shared):
     assert medici("business").closure_corrected == pytest.approx(-0.6957, abs=5e-5)
 
 
-def test_negative_closure_grows_with_the_grid(shared):
-    bank = sn.datasets.bank(data=shared / "data/paper")
+def test_negative_closure_grows_with_the_grid(paper):
+    bank = sn.datasets.bank(data=paper)
     fits = [sn.infer(bank, deviations=f"grid:{m}", actors=["Branch-Manager"]) for m in (2, 3, 4)]
     closure = [fit.to_frame().closure.iloc[0] for fit in fits]
     assert closure == pytest.approx([-1.3, -5.6, -11.9], abs=0.05)

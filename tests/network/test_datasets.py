@@ -1,3 +1,4 @@
+import shutil
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 from threading import Thread
@@ -13,13 +14,13 @@ def test_built_in_sizes():
     assert [(len(each), each.ties.nnz) for each in networks] == [(18, 88), (73, 243)]
 
 
-def test_layers(shared):
-    read = partial(sn.read, "dataset:bank", data=shared / "data/paper")
+def test_layers(paper):
+    read = partial(sn.read, "dataset:bank", data=paper)
     assert [read(layer=k).ties.nnz for k in (1, 2, None, "friend")] == [30, 51, 27, 20]
 
 
-def test_download(shared, tmp_path, monkeypatch):
-    (tmp_path / "Medici").symlink_to(shared / "data/paper")
+def test_download(paper, tmp_path, monkeypatch):
+    shutil.copytree(paper, tmp_path / "Medici")
     server = HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path))
     Thread(target=server.serve_forever, daemon=True).start()
     monkeypatch.setattr(datasets, "ADDRESS", f"http://127.0.0.1:{server.server_port}/")

@@ -66,8 +66,8 @@ def test_a_returned_tie_is_a_line_and_any_other_an_arrow_to_its_target():
     assert np.concatenate([arrows.U, arrows.V]) == pytest.approx(c - b, abs=0.1)
 
 
-def test_undetermined_values_are_off_the_scale_and_open_ends_get_arrows(shared):
-    figure = sn.plot.preferences(sn.infer(sn.datasets.bank(data=shared / "data" / "paper")))
+def test_undetermined_values_are_off_the_scale_and_open_ends_get_arrows(paper):
+    figure = sn.plot.preferences(sn.infer(sn.datasets.bank(data=paper)))
     ax = figure.axes[0]
     assert ax.get_xticklabels()[-1].get_text() == "not\ndetermined"
     banded = [y for x, y in marks(figure, "leans to closure") if x == ax.get_xticks()[-1]]

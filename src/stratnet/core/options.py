@@ -1,5 +1,6 @@
 """Name a setting as its reader would type it: a keyword in Python, an option in a shell."""
 
+import re
 import shlex
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -30,7 +31,14 @@ def option(keyword: str, value: object = None, *, flag: str | None = None) -> st
     if value is None or isinstance(value, bool):
         return flag
     values = value if isinstance(value, list) else [value]
-    return " ".join(f"{flag} {shlex.quote(str(each))}" for each in values)
+    return " ".join(f"{flag} {_quoted(str(each))}" for each in values)
+
+
+def _quoted(text: str) -> str:
+    """Prefer double quotes: cmd.exe knows no others, and sh and PowerShell take both."""
+    if shlex.quote(text) == text or re.search(r'[$`"!]|\\(\\|\n|$)', text):
+        return shlex.quote(text)
+    return f'"{text}"'
 
 
 def options(keywords: Mapping[str, object]) -> str:

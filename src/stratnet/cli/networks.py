@@ -8,8 +8,9 @@ from typing import Annotated
 from typer import Option
 
 import stratnet as sn
-from stratnet.cli.options import Json, NetworkOptions, SeveralNetworkOptions, Waves
+from stratnet.cli.options import Json, NetworkOptions, Overwrite, SeveralNetworkOptions, Waves
 from stratnet.core.errors import InputError
+from stratnet.core.prose import some
 
 
 def describe(sources: SeveralNetworkOptions, waves: Waves = False, as_json: Json = False) -> None:
@@ -31,16 +32,19 @@ def convert(
     attributes: Annotated[
         Path | None, Option(metavar="FILE", help="Also write the actors' attributes as CSV.")
     ] = None,
+    overwrite: Overwrite = False,
 ) -> None:
     """Write a network as an edge list or GraphML."""
     from stratnet.io.output import check_files
+    from stratnet.io.together import write_together
+    from stratnet.network.writing import files_of, spare_inputs, texts_of
 
-    check_files([out, attributes], [source.path, source.actors])
+    check_files([*files_of(out), attributes], [source.path, source.actors], overwrite)
     network = sn.read(**asdict(source))
-    sn.write(network, out, attributes=attributes)
-    print(*network.origin.notes, f"Wrote {out}.", sep="\n")
-    if network.fixed.nnz:
-        print("The file does not mark the pairs that cannot change.")
+    texts = texts_of(network, out, attributes)
+    spare_inputs(texts, network)
+    write_together(texts)
+    print(*network.origin.notes, f"Wrote {some(list(map(str, texts)))}.", sep="\n")
 
 
 COMMANDS = describe, convert

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 import stratnet as sn
-from stratnet.cli.options import Encoding
+from stratnet.cli.options import Encoding, Overwrite
 
 
 def _also(what: str) -> Any:
@@ -35,21 +35,23 @@ def tmfg(
     cliques: Annotated[Path | None, _also("cliques")] = None,
     separators: Annotated[Path | None, _also("separators")] = None,
     precision: Annotated[Path | None, _also("sparse inverse covariance")] = None,
+    overwrite: Overwrite = False,
 ) -> None:
     """Filter similarities, distances or correlated series down to a planar graph."""
-    from stratnet.io.output import check_files, write_csv
+    from stratnet.io.output import check_files, csv_text
+    from stratnet.io.together import write_together
 
-    check_files([out, cliques, separators, precision], [file])
+    check_files([out, cliques, separators, precision], [file], overwrite)
     graph = sn.tmfg_graph(
         file, correlate=correlate, distances=distances, columns=columns, encoding=encoding
     )
-    if precision:  # This one can be refused, so it comes before any other file.
-        write_csv(precision, graph.precision_frame())
-    write_csv(out, graph.to_frame())
-    if cliques:
-        write_csv(cliques, graph.clique_frame())
-    if separators:
-        write_csv(separators, graph.separator_frame())
+    tables = {
+        out: graph.to_frame,
+        cliques: graph.clique_frame,
+        separators: graph.separator_frame,
+        precision: graph.precision_frame,
+    }
+    write_together({path: csv_text(table()) for path, table in tables.items() if path})
     kept = f"Kept {len(graph.edges):,} edges among {len(graph.labels):,} vertices."
     print(*graph.notes, kept, f"Edges: {out}", sep="\n")
 

@@ -11,7 +11,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from stratnet.core.arrays import Bools
+from stratnet.core.arrays import Bools, Ints
 from stratnet.io.files import check_shape
 from stratnet.io.labels import unified
 from stratnet.io.output import FORMULA
@@ -75,6 +75,12 @@ def among(cells: pd.Series[str] | pd.Index[str], others: pd.Series[str] | pd.Ind
     """Return ``cells.isin(others)``, which pandas works out by a Python loop over ``others``."""
     texts, known = (joined([pa.array(each.array, TEXT)]) for each in (cells, others))
     return np.array(pc.is_in(texts, known.combine_chunks()), bool)
+
+
+def places_among(cells: pd.Series[str], labels: pd.Index[str]) -> Ints:
+    """Return ``labels.get_indexer(cells)``, without making a Python string of each cell."""
+    texts, known = (joined([pa.array(each.array, TEXT)]) for each in (cells, labels))
+    return np.array(pc.index_in(texts, known.combine_chunks()).fill_null(-1), np.int64)
 
 
 def joined(columns: Iterable[Any]) -> Any:

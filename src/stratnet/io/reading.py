@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from dataclasses import replace
 from pathlib import Path
@@ -14,6 +15,7 @@ from scipy.sparse import csr_array
 from stratnet.core.errors import InputError
 from stratnet.core.options import option
 from stratnet.core.prose import some
+from stratnet.io.companion import mark_in, read_with_companion
 from stratnet.io.datasets import CITATIONS, load
 from stratnet.io.formats import READERS, read_format, sniff
 from stratnet.io.grids import among
@@ -68,11 +70,20 @@ def read_source(
     source = _without_empty_slots(reading, listed)
     if listed is not None:
         source = with_actors(source, listed)
-    elif source.origin.format in LAYOUTS and not source.actors.index.str.isdigit().all():
+        if isinstance(actors, str | os.PathLike):
+            inputs = (*source.origin.inputs, sha256(Path(actors)))
+            source = replace(source, origin=replace(source.origin, inputs=inputs))
+    elif _has_typed_labels(source):
         advice = f"Spell them alike or, if they differ, list everyone with {option('actors')}."
         with naming(path):
             refuse_look_alikes(source.actors.index, advice)
     return reading.settled(source)
+
+
+def _has_typed_labels(source: Source) -> bool:
+    """Whether the labels are names in a table, which someone may have spelled in two ways."""
+    in_table = source.origin.format in LAYOUTS and not source.stated
+    return in_table and not source.actors.index.str.isdigit().all()
 
 
 def _read(path: TableLike, hints: Hints, encoding: str | None, data: PathLike | None) -> Reading:
@@ -95,7 +106,8 @@ def _read_content(path: TableLike, hints: Hints, encoding: str | None) -> Readin
     if content.text is None:
         if format in READERS:
             raise InputError(f"This is a table, not {format}. Leave out {option('format')}.")
-        reading = read_sheets(content.sheets, hints)
+        first, *others = content.sheets.values()
+        reading = read_sheets(content.sheets, hints) if others else _table(path, first, hints)
     elif (format := format or sniff(content.text[:_HEAD])) in READERS:
         _refuse_columns(hints, f"A {format} file")
         reading = Reading(read_format(format, content.text))
@@ -104,7 +116,7 @@ def _read_content(path: TableLike, hints: Hints, encoding: str | None) -> Readin
             if not format and re.match(pattern, content.text[:4096], re.IGNORECASE):
                 raise InputError(f"{name} files cannot be read. Export GraphML or an edge list.")
         cells, content = content.table(), replace(content, text=None)  # Frees the text.
-        reading = read_table(cells, hints)
+        reading = _table(path, cells, hints)
     own = reading.source.origin
     origin = replace(
         own,
@@ -115,6 +127,12 @@ def _read_content(path: TableLike, hints: Hints, encoding: str | None) -> Readin
         sample=content.sample,
     )
     return replace(reading, source=replace(reading.source, origin=origin))
+
+
+def _table(path: TableLike, cells: pd.DataFrame, hints: Hints) -> Reading:
+    if hints.stated or isinstance(path, pd.DataFrame) or not (mark := mark_in(cells)):
+        return read_table(cells, hints)
+    return Reading(read_with_companion(Path(path), cells, mark, hints.day_first))
 
 
 def _refuse_columns(hints: Hints, kind: str) -> None:
@@ -180,6 +198,8 @@ def read_covariate(
             f"{path} names actors who are not in the network ({some(strangers)}). Use the "
             "network's labels, in a matrix too."
         )
+    if found.stated and (found.stated.unknown.size or not found.stated.answered.all()):
+        raise InputError(f"{path} has unknown pairs. Give each pair one number.")
     (layer,) = found.layers.values()
     rows = labels.get_indexer(found.actors.index)
     pairs = pd.DataFrame({"i": rows[layer.senders], "j": rows[layer.receivers], "x": layer.values})

@@ -33,6 +33,13 @@ class Origin:
     """A label by which to check an encoding other than UTF-8. Pseudonyms remove it."""
     wave: str | None = None
     """The name of this wave in a file that holds several."""
+    inputs: tuple[str, ...] = ()
+    """The hashes of the files that were read beside the main one."""
+
+    @property
+    def hashes(self) -> tuple[str, ...]:
+        """The hash of every file that was read."""
+        return tuple(filter(None, (self.sha256, *self.inputs)))
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,6 +72,24 @@ class Layer:
 
 
 @dataclass(frozen=True, slots=True)
+class Stated:
+    """What a file that we wrote says outright. Pairs are two rows of places among ``labels``."""
+
+    labels: pd.Index[str]
+    groups: Floats
+    """NaN where the file gives none."""
+    answered: Bools
+    unknown: Ints
+    barred: Ints
+    forced: Ints
+
+    def forces(self, ties: Layer) -> Bools:
+        """Return which of these ties are fixed."""
+        n = len(self.labels)
+        return np.isin(ties.senders * n + ties.receivers, self.forced[0] * n + self.forced[1])
+
+
+@dataclass(frozen=True, slots=True)
 class Source:
     """What a reader found, before any choice or cleaning."""
 
@@ -86,6 +111,7 @@ class Source:
     """The actors who are not yet there, in each layer that can tell."""
     own_labels: pd.Index[str] | None = None
     """The labels that the file itself gives, if a roster has been joined to them."""
+    stated: Stated | None = None
 
 
 @dataclass(frozen=True, slots=True)

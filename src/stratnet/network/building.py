@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import reduce
+from operator import add
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -62,6 +64,11 @@ def fields_of(source: Source, rules: Rules) -> dict[str, Any]:
         made = count(sum(len(layer.values) for layer in chosen), "contact")
         notes.append(f"A log of {made} was read as who ever contacted whom.")
     ties, unknown, barred, forced = _answers(chosen, len(actors), rules, notes)
+    groups, answered = np.zeros(len(actors), np.int64), np.ones(len(actors), bool)
+    if stated := source.stated:
+        groups, answered = surveys.stated_actors(stated, actors.index, notes)
+        more = (surveys.stated_pairs(stated, actors.index, kind) for kind in _Answers._fields[1:])
+        unknown, barred, forced = map(add, (unknown, barred, forced), more)
     named = np.diff(ties.indptr) > 0
     if rules.min_count is not None:
         ties, log = _frequent(ties, log, rules.min_count, notes)
@@ -73,7 +80,8 @@ def fields_of(source: Source, rules: Rules) -> dict[str, Any]:
     fixed = forced + (barred > ties.astype(bool)) if barred.nnz else forced
     ties, fixed = ties.sorted_indices(), csr_array(fixed).sorted_indices()
 
-    groups, answered = np.zeros(len(actors), np.int64), np.ones(len(actors), bool)
+    if stated:
+        unknown, fixed = within(groups, unknown), within(groups, fixed)
     for column in dict.fromkeys(name for name in (source.groups, rules.groups) if name is not None):
         finer = groups * len(actors) + groups_by(actors, column, ties, notes)
         groups = np.unique(finer, return_inverse=True)[1]
@@ -82,7 +90,8 @@ def fields_of(source: Source, rules: Rules) -> dict[str, Any]:
         present = csr_array(fixed * ties).count_nonzero()
         notes.append(f"{count(fixed.nnz, 'pair')} cannot change, {present:,} of them ties.")
     if unknown.nnz:
-        answered, unknown = respondents(unknown, fixed, groups, named)
+        if not stated:
+            answered, unknown = respondents(unknown, fixed, groups, named)
         unknown = csr_array(unknown > ties.astype(bool)).sorted_indices()
     if not answered.all():
         notes.append(f"{count(int((~answered).sum()), 'actor')} did not answer.")
@@ -117,7 +126,7 @@ def _frequent(
     ties: csr_array[np.float64], log: pd.DataFrame | None, min_count: int, notes: list[str]
 ) -> tuple[csr_array[np.float64], pd.DataFrame]:
     """Return the ties that have enough contacts, and those contacts."""
-    least = whole(option("min_count").rstrip("="), min_count, 1)
+    least = whole("min_count", min_count, 1)
     if log is None:
         raise InputError(
             f"{option('min_count')} counts the contacts in a log, and this has no times. Name a "
@@ -169,7 +178,7 @@ def _merged(a: _Answers, b: _Answers) -> _Answers:
 def _check(labels: pd.Index[str], weights: str, threshold: float | None) -> None:
     if weights not in ("auto", "binary", "scale"):
         raise InputError(f"{option('weights')} must be auto, binary or scale, not {weights!r}.")
-    if threshold is not None and not 0 < threshold < np.inf:
+    if threshold is not None and not 0 < threshold <= sys.float_info.max:
         raise InputError(f"{option('threshold')} must be a number above 0, not {threshold}.")
     if labels.has_duplicates:
         twice = some(labels[labels.duplicated()].unique())

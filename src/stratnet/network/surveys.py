@@ -15,6 +15,7 @@ from stratnet.core.options import option
 from stratnet.core.prose import count, some
 from stratnet.io.labels import look_alikes
 from stratnet.io.roles import ambiguous
+from stratnet.io.source import Stated
 
 Codes: TypeAlias = float | str | Sequence[float | str] | None
 Meanings: TypeAlias = tuple[frozenset[float], ...]
@@ -107,6 +108,29 @@ def groups_by(
     return groups
 
 
+def stated_actors(stated: Stated, labels: pd.Index[str], notes: list[str]) -> tuple[Ints, Bools]:
+    """Return these actors' groups, and who of them answered, as a file states them."""
+    rows = stated.labels.get_indexer(labels)
+    groups, answered = (
+        np.append(stated.groups, np.nan)[rows],
+        np.append(stated.answered, True)[rows],
+    )
+    if not (blank := np.isnan(groups)).all():
+        if blank.any():
+            raise InputError(
+                f"The network has groups, and {some(labels[blank])} is in none. Keep to its actors."
+            )
+        notes.append(f"Actors choose only within {count(len(np.unique(groups)), 'group')}.")
+    return np.nan_to_num(groups).astype(np.int64), answered
+
+
+def stated_pairs(stated: Stated, labels: pd.Index[str], kind: str) -> Pairs:
+    """Return the ``unknown``, ``barred`` or ``forced`` pairs of a file, among ``labels``."""
+    ends = labels.get_indexer(stated.labels)[getattr(stated, kind)].astype(np.int32)
+    i, j = ends[:, (ends >= 0).all(axis=0) & (ends[0] != ends[1])]
+    return csr_array((np.ones(len(i), bool), (i, j)), shape=(len(labels), len(labels)))
+
+
 def within(groups: Ints, pairs: Pairs) -> Pairs:
     """Return the pairs whose actors are in the same group."""
     listed = pairs.tocoo()
@@ -160,4 +184,9 @@ def disguised(actors: pd.DataFrame, name: str) -> pd.Series[Any]:
     codes, column = codes_of(actors, name, sort=False), actors[name]
     if pd.to_numeric(column, errors="coerce").count() == column.count():
         return column
+    return coded(codes)
+
+
+def coded(codes: Ints) -> pd.Series[Any]:
+    """Return codes from 0 as ``group 1``, ``group 2``..., and -1 as a blank."""
     return ("group " + pd.Series(codes + 1).astype(str)).where(codes >= 0)

@@ -1,22 +1,23 @@
-"""GraphML, read and written. What we write keeps the actors' attributes and the unknown pairs."""
+"""GraphML, read and written. What we write keeps all of a network, as ``saved`` describes."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 from typing import Any
+from unicodedata import is_normalized
 from xml.etree.ElementTree import Element
-from xml.sax.saxutils import quoteattr
+from xml.sax.saxutils import escape
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import csr_array
 
-from stratnet.core.arrays import Bools
 from stratnet.core.errors import InputError
+from stratnet.io.formats import saved
 from stratnet.io.formats.parts import known
 from stratnet.io.formats.records import UNKNOWN, Edge, Graph, Record, read_graphs, tree, undirected
-from stratnet.io.source import Source
+from stratnet.io.source import Layer, Source, Stated
 
 _CHILDREN = {
     "graphml": ("desc", "key", "data", "graph"),
@@ -25,7 +26,8 @@ _CHILDREN = {
     "edge": ("desc", "data"),
 }
 _STRUCTURE = {"id", "source", "target", "directed", "sourceport", "targetport"}
-_TYPES = {"b": "boolean", "i": "long", "u": "long", "f": "double"}
+_KEY = '<key id="{}" for="{}" attr.name="{}" attr.type="{}"/>'
+_ESCAPES = {'"': "&quot;", "\n": "&#10;", "\r": "&#13;", "\t": "&#9;"}
 
 
 def read_graphml(text: str) -> Source:
@@ -36,8 +38,26 @@ def read_graphml(text: str) -> Source:
     for child in root:
         _check(child, root)
     graphs = [_graph(top, keys) for top in root.findall("graph")]
+    actors = _saved_actors(root)
     root.clear()  # Else the garbage collector walks the whole tree again and again.
+    names = keys.names.values()
+    ours = actors is not None or any(name.startswith(saved.PREFIX) for name in names)
+    if ours and len(graphs) == 1:
+        return saved.read_saved(graphs[0], actors, log=saved.TIMES in names)
     return read_graphs(graphs)
+
+
+def _saved_actors(root: Element) -> pd.DataFrame | None:
+    """Return the actors exactly as they were, if the file is ours and has no other keys."""
+    schema = saved.schema_in(root.findtext("desc", ""))
+    keys = {key.get("id", "") for key in root.findall("key")}
+    if schema is None or keys - {*schema, *saved.KEYS} or root.find("graph/node/graph") is not None:
+        return None
+    nodes = {
+        node.attrib["id"]: {cell.get("key", ""): cell.text or "" for cell in node}
+        for node in root.iterfind("graph/node")
+    }
+    return saved.typed_actors(nodes, schema)
 
 
 class _Keys:
@@ -97,29 +117,74 @@ def _graph(top: Element, keys: _Keys) -> Graph:
     return graph
 
 
-def graphml_lines(
-    actors: pd.DataFrame, ties: csr_array[np.float64], unknown: csr_array[np.bool_], answered: Bools
-) -> Iterator[str]:
-    """Yield lines. Unknown pairs are kept with their sender, so no program draws them as ties."""
-    table = actors.rename(columns={"label": "label_attribute"}).assign(label=actors.index)
-    if unknown.nnz or not answered.all():
-        rows = np.split(unknown.indices, unknown.indptr[1:-1])
-        lists = [" ".join(f"n{j}" for j in row) or None for row in rows]
-        table[UNKNOWN] = pd.Series(lists, table.index, object).where(answered, "all")
-    yield '<?xml version="1.0" encoding="UTF-8"?>'
-    yield '<graphml xmlns="http://graphml.graphdrawing.org/xmlns">'
-    yield '<key id="weight" for="edge" attr.name="weight" attr.type="double"/>'
-    for k, (name, column) in enumerate(table.items()):
-        kind = _TYPES.get(column.dtype.kind, "string")
-        yield f'<key id="d{k}" for="node" attr.name={quoteattr(str(name))} attr.type="{kind}"/>'
-    yield '<graph edgedefault="directed">'
-    for i, row in enumerate(table.itertuples(index=False, name=None)):
-        data = (f'<data key="d{k}">{_text(v)}</data>' for k, v in enumerate(row) if pd.notna(v))
-        yield f'<node id="n{i}">{"".join(data)}</node>'
-    edges = ties.tocoo()
-    for i, j, tie in zip(edges.row.tolist(), edges.col.tolist(), edges.data.tolist(), strict=True):
-        yield f'<edge source="n{i}" target="n{j}"><data key="weight">{tie}</data></edge>'
-    yield "</graph>\n</graphml>\n"
+def graphml_text(
+    actors: pd.DataFrame, stated: Stated, ties: Layer, times: Sequence[str] | None = None
+) -> str:
+    """Return a file whose only edges are the ties. ``times`` lists each tie's contacts."""
+    schema = {
+        f"d{k}": {"name": name} | saved.type_of(column)
+        for k, (name, column) in enumerate(actors.items())
+    }
+    shown = _shown([str(name) for name in actors.columns])
+    own = {"label": actors.index.to_series(), **_statements(stated)}
+    keys = [("weight", "edge", "weight", "double")]
+    if times is not None:
+        keys.append((saved.TIMES, "edge", saved.TIMES, "string"))
+    keys += [
+        (key, "node", name, schema[key]["type"]) for key, name in zip(schema, shown, strict=True)
+    ]
+    keys += [(key, "node", key, "long" if key == saved.GROUP else "string") for key in own]
+    columns = dict(zip(schema, (column for _, column in actors.items()), strict=True)) | own
+    cells = [_cells(key, column) for key, column in columns.items()]
+    lines = [
+        '<?xml version="1.0" encoding="UTF-8"?>',
+        '<graphml xmlns="http://graphml.graphdrawing.org/xmlns">',
+        f"<desc>{escape(saved.dumps(attributes=schema))}</desc>",
+        *(_KEY.format(key, owner, _text(name), kind) for key, owner, name, kind in keys),
+        '<graph edgedefault="directed">',
+        *(
+            f'<node id="n{i}">{"".join(row)}</node>'
+            for i, row in enumerate(zip(*cells, strict=True))
+        ),
+        *_edges(ties, times),
+        "</graph>\n</graphml>\n",
+    ]
+    return "\n".join(lines)
+
+
+def _shown(names: list[str]) -> list[str]:
+    """Return the attributes' names for other programs, which must not be taken for our own."""
+    taken, shown = {"id", "label", UNKNOWN}, []
+    for given in names:
+        name = f"attribute_{given}" if given.startswith(saved.PREFIX) else given
+        while not name or name in taken or (name != given and name in names):
+            name += "_attribute"
+        taken.add(name)
+        shown.append(name)
+    return shown
+
+
+def _statements(stated: Stated) -> dict[str, pd.Series[Any]]:
+    """Return the node data that hold groups, and pairs that are not choices, if there are any."""
+    found = {saved.GROUP: pd.Series(stated.groups).astype("Int64")}
+    for kind, key in saved.PAIRS.items():
+        senders, receivers = getattr(stated, kind)
+        lists = pd.Series([f"n{j}" for j in receivers], dtype=object).groupby(senders).agg(" ".join)
+        found[key] = lists.reindex(range(len(stated.labels))).astype(object)
+    found[UNKNOWN] = found[UNKNOWN].where(stated.answered, "all")
+    return {key: column for key, column in found.items() if column.notna().any()}
+
+
+def _cells(key: str, column: pd.Series[Any]) -> list[str]:
+    values = zip(column.astype(object).tolist(), column.notna().tolist(), strict=True)
+    return [f'<data key="{key}">{_text(value)}</data>' if given else "" for value, given in values]
+
+
+def _edges(ties: Layer, times: Sequence[str] | None) -> Iterator[str]:
+    logs = (f'<data key="{saved.TIMES}">{each}</data>' if each else "" for each in times or ())
+    rows = ties.senders.tolist(), ties.receivers.tolist(), ties.values.tolist()
+    for i, j, tie, log in zip_longest(*rows, logs, fillvalue=""):
+        yield f'<edge source="n{i}" target="n{j}"><data key="weight">{tie}</data>{log}</edge>'
 
 
 def _text(value: Any) -> str:
@@ -128,6 +193,9 @@ def _text(value: Any) -> str:
         return str(value).lower()
     if isinstance(value, float):
         return str(value).replace("inf", "Infinity")
-    if re.search(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]", str(value)):
+    if re.search(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]", str(value)):
         raise InputError(f"GraphML cannot hold the control character in {value!r}. Remove it.")
-    return quoteattr(str(value))[1:-1]
+    text = escape(str(value), _ESCAPES)
+    if is_normalized("NFC", f">{text}"):
+        return text
+    return text.encode("ascii", "xmlcharrefreplace").decode()  # Else reading would compose accents.

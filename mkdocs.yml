@@ -64,6 +64,7 @@ nav:
       - Surveys: surveys.md
       - Other programs' formats: formats.md
       - Outputs: outputs.md
+      - Pseudonyms: pseudonyms.md
       - Reports and figures: reports.md
       - Names: names.md
       - Installing and running: running.md

@@ -40,6 +40,7 @@ from .network.network import Network as Network
 from .network.pooling import pool as pool
 from .network.reading import read as read
 from .network.wave_files import read_waves as read_waves
+from .network.waves import pseudonym_key as pseudonym_key
 from .network.writing import write as write
 from .planar.graph import FilteredGraph as FilteredGraph
 from .planar.graph import tmfg as tmfg

@@ -94,7 +94,8 @@ def test_pseudonyms_keep_the_estimates_and_leak_no_name(school, names, tmp_path,
     for word in ("pupil", "oak", "elm.csv", "prefect", "junior"):
         assert word not in shown
     plain, hidden = terms("open"), terms("hidden")
-    assert hidden.index.str.startswith("receiver_role").sum() == 1
+    assert hidden.index.str.startswith("receiver_column3").sum() == 1
+    hidden = hidden.rename({"same_column1": "same_team", "difference_column2": "difference_age"})
     # Renaming reorders the actors, and so changes the chains' random numbers.
     for term in ("reciprocity", "closure", "same_team", "difference_age", "near"):
         assert abs(plain.coefficient[term] - hidden.coefficient[term]) < plain.se[term] / 2

@@ -33,10 +33,13 @@ def test_networks_stand_side_by_side_with_all_that_is_known_of_them():
     assert both.codes("sex").tolist() == [-1, -1, -1, -1, 0, 1, 0, 1]
 
 
+def test_an_attribute_called_network_is_kept():
+    pooled = sn.pool({"x": classroom(SECOND, network=list("ppqq"))})
+    assert pooled.attributes.to_dict("list") == {"network": [*"ppqq"], "network_": [*"xxxx"]}
+
+
 def test_clashes_are_refused():
     plain = classroom(SECOND)
-    with pytest.raises(sn.InputError, match="Rename the column"):
-        sn.pool({"x": classroom(SECOND, network=list("ppqq"))})
     with pytest.raises(sn.InputError, match="without a colon"):
         sn.pool({"x:y": plain, "x": relabelled(plain)})
     with pytest.raises(sn.InputError, match="No network"):

@@ -40,6 +40,7 @@ def calibrate(
     reading |= {"since": since, "until": until, "min_games": min_games}
     with watching() as progress:
         game = sn.read_matchups(log, **reading, seed=options.seed)
+        game = game.pseudonymised() if options.pseudonyms else game
         result = sn.calibrate(game, period=period, seed=options.seed, progress=progress)
     run.record_file("log", log)
     with run.writing(result, reading | {"period": result.period}) as out:

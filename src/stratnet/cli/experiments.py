@@ -95,6 +95,10 @@ def patch(
     seed: Seed = 0,
 ) -> None:
     """Compare a patch or a ban with the game left alone, over many seeds."""
+    homes = {file.resolve().parent for file in (matchups, patched) if file}
+    if options.overwrite and (columns or encoding or scale) and options.out.resolve() in homes:
+        # Games that are read here reach the library without their files, so it cannot spare them.
+        raise InputError("--overwrite could remove an input from that folder. Choose another -o.")
     read = partial(sn.read_matchups, columns=columns, encoding=encoding, scale=whole_or_name(scale))
     old, new = (read(f) if f and (columns or encoding or scale) else f for f in (matchups, patched))
     compare = partial(sn.patch, old, new, ban=ban or (), patch_round=patch_round)
@@ -114,7 +118,11 @@ def _run(analysis: Callable[..., _Result], options: SweepOptions) -> _Result:
         where = {"out": options.out, "workers": options.workers, "scheduler": options.scheduler}
         where |= {"overwrite": options.overwrite, "pseudonyms": options.pseudonyms}
         result = analysis(**where, progress=progress, finish=finish)
-    print(result.summary(), where_to_look(options.out, options.no_report, options.pseudonyms), sep="\n")
+    print(
+        result.summary(),
+        where_to_look(options.out, options.no_report, options.pseudonyms),
+        sep="\n",
+    )
     return result
 
 

@@ -38,16 +38,17 @@ def stability(
     names = ["verdict.json", "deviations.csv", "pairs.csv"]
     inputs = [source.path, source.actors, wants.preferences]
     run = Run("stability", options, names, inputs, quiet=as_json)
-    network = run.read(source, variants.columns())
+    keywords = run.using(variants.keywords())
+    network = run.read(source)
     preferences = run.preferences(wants)
     with watching() as progress:
-        verdict = sn.stability(network, preferences, **variants.keywords(), progress=progress)
+        verdict = sn.stability(network, preferences, **keywords, progress=progress)
     if not (options.out or as_json):
         print(verdict.summary())
         return
     content = {"format_version": FORMAT_VERSION, **verdict.to_dict()}
     if options.out:
-        with run.writing(verdict, variants.keywords()) as out:
+        with run.writing(verdict, keywords) as out:
             write_json(out / "verdict.json", content, indent=None)
             write_csv(out / "deviations.csv", tie_by_tie(verdict.to_frame()))
             write_csv(out / "pairs.csv", verdict.pairs)
@@ -94,10 +95,12 @@ def form(
     compare = bool(observed and remove)
     names = ["ties.csv", "history.csv", *(["changes.csv"] if compare else [])]
     run = Run("form", options, names, [start.path, start.actors, wants.preferences])
-    network = _network(run, start, [*variants.columns(), *filter(None, [start.groups])])
+    keywords = run.using(variants.keywords() | {"groups": start.groups})
+    groups = keywords.pop("groups")
+    network = _network(run, start)
     preferences = run.preferences(wants)
     settings: dict[str, Any] = {"dynamics": dynamics, "noise": noise, "rounds": rounds}
-    settings |= {"remove": run.labels(remove), **variants.keywords()}
+    settings |= {"remove": run.labels(remove), **keywords}
     with watching() as progress:
         game = {**settings, "preferences": preferences, "seed": options.seed, "progress": progress}
         comparison = sn.what_if(network, draws=1, **game) if compare else None
@@ -106,7 +109,7 @@ def form(
         elif observed:
             formed = sn.form(start=network, **game)
         else:
-            formed = sn.form(network.attributes, start=start.path, groups=start.groups, **game)
+            formed = sn.form(network.attributes, start=start.path, groups=groups, **game)
     summary = "\n".join(part.summary() for part in (formed, comparison) if part)
     if not observed:
         settings |= {"start": start.path, "actors": len(network), "groups": start.groups}
@@ -118,7 +121,7 @@ def form(
             write_csv(out / "changes.csv", comparison.to_frame().drop(columns=["robust", "firm"]))
 
 
-def _network(run: Run, start: StartOptions, columns: list[str]) -> "sn.Network":
+def _network(run: Run, start: StartOptions) -> "sn.Network":
     """Return the network to start from or, for a shape, its actors without ties."""
     from stratnet.formation.starts import starting_network
     from stratnet.network.reading import read_roster
@@ -127,7 +130,7 @@ def _network(run: Run, start: StartOptions, columns: list[str]) -> "sn.Network":
     if start.path not in _SHAPES:
         if isinstance(number, int):
             raise InputError("--start already says who the actors are. Leave out --actors N.")
-        return run.read(start, columns)
+        return run.read(start)
     if start.actors is None:
         raise InputError("Say who takes part: --actors N, --actors FILE or --start NETWORK.")
     for field in fields(start):
@@ -135,8 +138,8 @@ def _network(run: Run, start: StartOptions, columns: list[str]) -> "sn.Network":
         if given and field.name not in ("path", "actors", "groups"):
             raise InputError(f"--{field.name.replace('_', '-')} needs a network: give --start.")
     if isinstance(number, int):
-        return run.adopt(starting_network(number, "empty", None, 0), columns, role=None)
-    return run.adopt(read_roster(start.actors), columns, role="actors")
+        return run.adopt(starting_network(number, "empty", None, 0), role=None)
+    return run.adopt(read_roster(start.actors), role="actors")
 
 
 def what_if(
@@ -163,7 +166,8 @@ def what_if(
     from stratnet.io.output import write_csv
 
     run = Run("what-if", options, ["changes.csv", "draws.csv"], [source.path, source.actors])
-    network = run.read(source, variants.columns())
+    keywords = run.using(variants.keywords())
+    network = run.read(source)
     settings: dict[str, Any] = {
         "remove": run.labels(remove),
         "cost": cost,
@@ -171,7 +175,7 @@ def what_if(
         "bound": bound,
         "habit": not no_habit,
         "rounds": rounds,
-        **variants.keywords(),
+        **keywords,
     }
     with watching() as progress:
         result = sn.what_if(network, **settings, seed=options.seed, progress=progress)

@@ -52,14 +52,14 @@ def infer(
 
     files = ["actors.csv", "solution_sets.json", "network.graphml"]
     run = Run("infer", options, files, [source.path, source.actors])
-    cap = whole_or_name(max_ties)
-    network = run.read(source, [*(same or []), *([cap] if isinstance(cap, str) else [])])
     settings: dict[str, Any] = {
         "deviations": deviations,
-        "max_ties": cap,
+        "max_ties": whole_or_name(max_ties),
         "same": same or [],
         "correct": correct,
     }
+    settings = run.using(settings)
+    network = run.read(source)
     with watching() as progress:
         fit = sn.infer(network, **settings, seed=options.seed, progress=progress)
         with run.writing(fit, settings, deviations=fit.settings.deviations) as out:
@@ -122,21 +122,19 @@ def population(
     waves = waves or sources.in_windows
     if waves and previous:
         raise InputError("--previous is for two waves only. Leave it out, and list every wave.")
-    cap = whole_or_name(max_ties)
     settings: dict[str, Any] = {
         "same": same or [],
         "difference": difference or [],
         "receiver": receiver or [],
         "terms": None if terms is None else [term.strip() for term in terms.split(",")],
         "shared": shared,
-        "max_ties": cap,
+        "max_ties": whole_or_name(max_ties),
         "kinds": kinds,
         "level": level,
     }
-    named = *settings["same"], *settings["difference"], *settings["receiver"], cap, kinds
-    columns = [column for column in named if isinstance(column, str)]
+    settings = run.using(settings)
     reader = SeveralWaves if waves else Several
-    data = reader(run, sources, columns, hidden=options.pseudonyms, ask=not (separate or previous))
+    data = reader(run, sources, hidden=options.pseudonyms, ask=not (separate or previous))
     covariates = {name: data.covariate(name, files) for name, files in own.items()}
     given, leavers = data.arguments(), data.labels(remove or [])
     if previous and isinstance(data, Several):

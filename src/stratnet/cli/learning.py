@@ -106,7 +106,8 @@ def simulate(
     network = run.read(source) if source.path else None
     given: dict[str, Any] = asdict(settings) | files
     if matchups:
-        game = given["matchups"] = sn.read_matchups(matchups, **reading)
+        game = sn.read_matchups(matchups, **reading)
+        game = given["matchups"] = game.pseudonymised() if options.pseudonyms else game
         run.record_file("matchups", matchups)
         run.say("\n".join(game.reading()))
     elif scale:

@@ -224,10 +224,6 @@ class VariantOptions:
         given = asdict(self) | {"max_ties": whole_or_name(self.max_ties)}
         return {name: value for name, value in given.items() if value is not None}
 
-    def columns(self) -> list[str]:
-        """Return the attributes that they use."""
-        return [value for value in self.keywords().values() if isinstance(value, str)]
-
 
 def with_groups(command: Callable[..., None]) -> Callable[..., None]:
     """Show Typer the fields of a command's dataclass parameters as options of their own."""

@@ -68,11 +68,9 @@ def _pooled_labels(groups: dict[str, pd.Index[str]]) -> pd.Index[str]:
 
 
 class Several(People):
-    """Networks of different people. If ``hidden``, only the attributes in ``keep`` stay."""
+    """Networks of different people. If ``hidden``, under pseudonyms."""
 
-    def __init__(
-        self, run: Run, options: SeveralNetworkOptions, keep: list[str], *, hidden: bool, ask: bool
-    ):
+    def __init__(self, run: Run, options: SeveralNetworkOptions, *, hidden: bool, ask: bool):
         super().__init__(run, options)
         names = names_of(options.paths)
         files = [opened(**asdict(source)) for source in self._sources]
@@ -84,7 +82,9 @@ class Several(People):
             check_separate(named)
         self._shown = dict(zip(names, map(Shown, real), strict=True))
         if hidden:
-            self._shown = pseudonymised(real, keep)
+            parts = pseudonymised(real, run.attributes.used)
+            renamed = run.attributes.renamed([part.network for part in parts.values()])
+            self._shown = {k: Shown(n, parts[k].key) for k, n in zip(parts, renamed, strict=True)}
         shown = self._shown.values()
         self._groups = {name: each.real_labels for name, each in zip(names, shown, strict=True)}
         self._present = pool(named) if len(real) > 1 else real[0]
@@ -124,9 +124,7 @@ def _one_network(path: str, source: Source, rules: Rules) -> sn.Network:
 class SeveralWaves(People):
     """The waves of one group or several, pooled wave by wave."""
 
-    def __init__(
-        self, run: Run, options: SeveralNetworkOptions, keep: list[str], *, hidden: bool, ask: bool
-    ):
+    def __init__(self, run: Run, options: SeveralNetworkOptions, *, hidden: bool, ask: bool):
         super().__init__(run, options)
         groups = waves_by_group(**asdict(options))
         if not ask and len(groups) == 1:
@@ -141,11 +139,8 @@ class SeveralWaves(People):
         self._present = self._waves[-1]
         key = _pooled_labels(self._groups).to_series()
         if hidden:
-            if len(groups) > 1:  # The notes of pooled waves name their groups.
-                numbered = pooled_waves({str(k): v for k, v in enumerate(groups.values(), 1)})
-                pairs = zip(self._waves, numbered, strict=True)
-                self._waves = [replace(wave, origin=other.origin) for wave, other in pairs]
-            self._waves, key = pseudonymised_waves(self._waves, keep)
+            waves, key = pseudonymised_waves(self._waves, run.attributes.used)
+            self._waves = run.attributes.renamed(waves)
         self._roster = key[everyone(self._waves).labels]
         files = (
             [waves[0] for waves in groups.values()] if len(groups) > 1 else list(*groups.values())

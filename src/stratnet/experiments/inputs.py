@@ -8,6 +8,7 @@ from typing import Any
 
 import pandas as pd
 
+from stratnet.core.headers import spare
 from stratnet.experiments.metagame import strategies_of
 from stratnet.games.matrix import as_read, checked
 
@@ -76,7 +77,8 @@ def _network(value: Any) -> tuple[Any, str]:
 
     net = read(value) if isinstance(value, str | Path) else as_network(value)
     pairs = edge_list(net).sort_values(["source", "target"], ignore_index=True)
-    rules = net.attributes.assign(_group=net.groups, _choices=net.choices).sort_index()
+    group, choices = spare(["_group", "_choices"], net.attributes.columns).values()
+    rules = net.attributes.assign(**{group: net.groups, choices: net.choices}).sort_index()
     return net, _digest(pairs, rules)
 
 

@@ -11,6 +11,7 @@ from typing import Any, TypeAlias
 
 from loky import cpu_count
 
+from stratnet.core.checks import MOST_WORKERS, whole
 from stratnet.core.errors import InputError
 from stratnet.core.options import option
 from stratnet.core.parallel import Progress
@@ -63,7 +64,7 @@ def sweep(
         Local processes; by default one for each core, unless the runs would be over before
         they had started.
     scheduler
-        The address of a Dask scheduler, or its ``.json`` scheduler file, to use its workers instead.
+        The address of a Dask scheduler, or its ``.json`` file, to use its workers instead.
     seed
         The master seed, for a spec that has none.
     overwrite
@@ -124,10 +125,8 @@ def carry_out(
             where |= {"metrics": metrics, "seed": seed, "progress": progress}
             done = carry_out(spec, folder, terms, **where)
             return replace(done, _source=done.to_frame())
-    if workers is not None and (workers < 1 or scheduler):
-        raise InputError(
-            f"Give {option('workers')}, 1 or more, or {option('scheduler')}, but not both."
-        )
+    if workers is not None and whole("workers", workers, 1, MOST_WORKERS) and scheduler:
+        raise InputError(f"Give {option('workers')} or {option('scheduler')}, but not both.")
     plan = Plan(spec, seed, metrics, past_of(Path(out)).first_format, terms.pseudonyms)
     names = ["runs.csv", "means.csv", *(["report.html"] if finish else [])]
     if terms.command == "patch":
@@ -137,7 +136,8 @@ def carry_out(
         # One byte for each run, since there may be too many to hold as tasks.
         lacking = bytes(store.lacks(task.key) for task in plan.all_tasks())
         notes = tuple(notes_on(store, plan, compress(plan.all_tasks(), lacking), Path(out)))
-        _fill(store, _ended(plan, lacking, workers, scheduler, progress), sum(lacking), progress)
+        ended = _ended(plan, lacking, workers, scheduler, progress)
+        _fill(store, ended, sum(lacking), progress, hidden=terms.pseudonyms)
         with outputs.writing(_record(plan)) as draft:
             means, measured, causes = write_runs(runs := draft / "runs.csv", plan, store)
             write_csv(draft / "means.csv", means)
@@ -149,7 +149,9 @@ def carry_out(
     return replace(result, _source=Path(out, "runs.csv").absolute())
 
 
-def _fill(store: Store, ended: _Ended, total: int, progress: Progress | None, *, hidden: bool) -> None:
+def _fill(
+    store: Store, ended: _Ended, total: int, progress: Progress | None, *, hidden: bool
+) -> None:
     with closing(ended):
         for number, (task, error, measures) in enumerate(ended, 1):
             store.put(task, withheld() if error and hidden else error, measures)

@@ -13,18 +13,18 @@ from pydantic import Field
 
 from stratnet import __version__
 from stratnet.core.errors import InputError, LimitError
+from stratnet.core.headers import spare
 from stratnet.core.settings import Checked
 from stratnet.experiments import metagame
 from stratnet.experiments.defaults import identifying
 from stratnet.experiments.functions import Function, arguments, metrics_of, recorded
+from stratnet.experiments.hiding import Aliases, digested
 from stratnet.experiments.inputs import Inputs
 from stratnet.experiments.models import MODELS, OWN, Code
 from stratnet.io.files import decode, read_bytes
 from stratnet.io.output import PathLike
 
 MOST_RUNS, MOST_POINTS = 100_000_000, 100_000
-COLUMNS = {"trial", "seed", "error", "runs"}
-"""Those that the tables add to the settings and the metrics."""
 
 
 class Spec(Checked):
@@ -41,6 +41,11 @@ class Spec(Checked):
     )
     paired: list[str] = Field([], description="It lists the grid's settings that share seeds.")
     metrics: Any = ()
+
+    @property
+    def headers(self) -> dict[str, str]:
+        """The header of each column that the tables add to the settings and the metrics."""
+        return spare(("trial", "seed", "error", "runs"), self.grid)
 
 
 class Task(NamedTuple):
@@ -74,6 +79,7 @@ class Plan:
         seed: int | None = None,
         metrics: Any = None,
         plain_rates: bool = False,
+        pseudonyms: bool = False,
     ) -> None:
         written = dict(source) if isinstance(source, Mapping) else _toml(Path(source))
         if seed is not None and written.setdefault("seed", seed) != seed:
@@ -87,7 +93,7 @@ class Plan:
         if points > MOST_POINTS or self.runs > MOST_RUNS:
             raise LimitError(
                 f"The sweep has {points:,} grid points and {self.runs:,} runs. The limits are "
-                f"{MOST_POINTS:,} and {MOST_RUNS:,}."
+                f"{MOST_POINTS:,} and {MOST_RUNS:,}. Use fewer trials or values."
             )
         self.code = _code(spec)
         folder = Path() if isinstance(source, Mapping) else Path(source).parent
@@ -97,6 +103,22 @@ class Plan:
         self.files = self.inputs.files + ([] if isinstance(source, Mapping) else [Path(source)])
         if len({json.dumps(p.identity, sort_keys=True) for p in self.points}) < points:
             raise InputError("The grid lists the same settings twice. Remove the repeated value.")
+        self._hidden = pseudonyms and not self.code.function
+        if self._hidden:
+            self._hide_names()
+
+    def _hide_names(self) -> None:
+        """Put aliases in the spec and the grid's values. Runs and their seeds stay as they are."""
+        spec, alias = self.spec, Aliases(MODELS[self.code.model].DATA).of
+        fixed = {name: alias(name, value) for name, value in spec.fixed.items()}
+        grid = {name: [alias(name, value) for value in each] for name, each in spec.grid.items()}
+        self.spec = spec.model_copy(update={"fixed": fixed, "grid": grid})
+        shown = zip(self.points, product(*grid.values()), strict=True)
+        self.points = [point._replace(values=values) for point, values in shown]
+
+    def stored(self, settings: dict[str, Any]) -> dict[str, Any]:
+        """Return settings as the folder may keep them."""
+        return digested(settings) if self._hidden else settings
 
     def tasks(self, number: int) -> Iterator[Task]:
         """Yield a point's runs. A seed depends on the master seed, the settings and the trial."""
@@ -120,7 +142,7 @@ class Plan:
     def origin(self, number: int) -> dict[str, Any]:
         """Return all that produces a point's runs, but for their seeds."""
         point = self.points[number]
-        settings = point.settings
+        settings = self.stored(point.settings)
         if self.code.function:
             settings = self._as_recorded(arguments(self.code.function, settings))
         inputs = {name: point.identity[name] for name in point.data}
@@ -170,8 +192,6 @@ def _check(spec: Spec) -> None:
         raise InputError(f"{min(both)} is both fixed and in the grid. Keep one.")
     if "seed" in given:
         raise InputError("Each run gets its own seed. Set seed and trials at the top instead.")
-    if taken := spec.grid.keys() & COLUMNS:
-        raise InputError(f"The tables have their own column {min(taken)}. Rename that setting.")
     if empty := [name for name, values in spec.grid.items() if not values]:
         raise InputError(f"The grid lists no value for {empty[0]}. Give at least one.")
     if odd := {*spec.paired} - spec.grid.keys():

@@ -12,7 +12,8 @@ from stratnet.core.errors import InputError, LimitError
 from stratnet.core.seeds import generator
 from stratnet.io.source import Origin
 from stratnet.model.adjacency import adjacency_of
-from stratnet.network.network import Network, NetworkLike, as_network, with_groups
+from stratnet.network.network import Network, NetworkLike, as_network
+from stratnet.network.surveys import groups_by, within
 
 STARTS = ("random", "empty", "complete")
 MOST_ACTORS, _MOST_COMPLETE = 200_000, 3_000
@@ -37,11 +38,11 @@ def starting_network(
                 "Give actors or a starting network, not both: the network has its own."
             )
         _check_size(len(net := as_network(start)))
-        return with_groups(net, groups, [])
+        return _with_groups(net, groups)
     name = start or "random"
     if name not in STARTS:
         raise InputError(f"start must be a network or one of {', '.join(STARTS)}, not {name!r}.")
-    net = with_groups(replace(_without_ties(actors), origin=Origin(f"{name} start")), groups, [])
+    net = _with_groups(replace(_without_ties(actors), origin=Origin(f"{name} start")), groups)
     size = len(net)
     if name == "empty":
         return net
@@ -79,3 +80,12 @@ def _check_size(actors: int) -> None:
         raise LimitError(f"The dynamics take at most {MOST_ACTORS:,} actors, not {actors:,}.")
     if actors < 3:
         raise InputError(f"A network needs at least 3 actors, not {actors}.")
+
+
+def _with_groups(network: Network, column: str | None) -> Network:
+    """Let actors choose only those with the same value of an attribute."""
+    if column is None:
+        return network
+    groups = groups_by(network.attributes, column, network.ties, [])
+    unknown, fixed = within(groups, network.unknown), within(groups, network.fixed)
+    return replace(network, groups=groups, unknown=unknown, fixed=fixed)

@@ -40,7 +40,8 @@ def with_skill(
         switchers=int((np.diff(used.indptr) > 1).sum()),
         unconnected=tuple(names[group != np.bincount(group).argmax()]),
     )
-    return found.evidence, ranked.sort_values("skill", ascending=False, kind="stable"), source
+    # Names order only equal rows, so that ranks, which serve as pseudonyms, say nothing of them.
+    return found.evidence, ranked.sort_values(list(ranked), ascending=False, kind="stable"), source
 
 
 def _is_chain(met: csr_array) -> bool:

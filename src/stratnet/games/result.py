@@ -12,11 +12,13 @@ import pandas as pd
 from scipy.special import expit
 
 from stratnet.core.arrays import Bools, Floats
+from stratnet.core.checks import any_seed, check_memory, whole
 from stratnet.core.results import Result
 from stratnet.games import equilibrium as solving
 from stratnet.games.posterior import Posterior
 from stratnet.games.selection import RARE
 from stratnet.games.trends import over_time
+from stratnet.io.notes import nameless
 
 if TYPE_CHECKING:
     from stratnet.games.doubt import Doubt
@@ -137,7 +139,8 @@ class Matchups(Result):
         """
         if self.posterior is None:
             return None
-        leads = self.posterior.leads(count, np.random.default_rng(seed))
+        check_memory(32 * whole("count", count, 1) * self.table.size, "draws")
+        leads = self.posterior.leads(count, np.random.default_rng(any_seed(seed)))
         return np.asarray(expit(leads, out=leads))
 
     @cached_property
@@ -261,18 +264,21 @@ class Matchups(Result):
         return pd.DataFrame({**names, "chance": chance, **numbers, "status": status})
 
     def pseudonymised(self) -> Matchups:
-        """Return the game with its players named by their rank."""
-        if self.skills is None or self.matches is None:
-            return self
-        ranks = pd.Index([f"Player {k + 1}" for k in range(len(self.skills))], name="player")
+        """Return the game with its players named by rank, and no note that quotes the file."""
+        game = replace(self, source=self.source._replace(notes=nameless(self.source.notes)))
+        if self.matches is None or "player_a" not in self.matches:
+            return game
+        seats, skills = ["player_a", "player_b"], self.skills
+        ranked = [] if skills is None else skills.index.tolist()
+        players = pd.unique(np.append(np.array(ranked, object), self.matches[seats].to_numpy()))
+        real = pd.Index(players).dropna()
+        ranks = pd.Index([f"Player {k + 1}" for k in range(len(real))], name="player")
         hidden = {
-            seat: self.matches[seat]
-            .cat.set_categories(self.skills.index)
-            .cat.rename_categories(list(ranks))
-            for seat in ("player_a", "player_b")
+            seat: self.matches[seat].cat.set_categories(real).cat.rename_categories(list(ranks))
+            for seat in seats
         }
-        matches = self.matches.assign(**hidden)
-        return replace(self, skills=self.skills.set_axis(ranks), matches=matches)
+        skills = None if skills is None else skills.set_axis(ranks[: len(skills)])
+        return replace(game, skills=skills, matches=self.matches.assign(**hidden))
 
     def reading(self) -> list[str]:
         """Return what was read, and what was missing or at odds."""

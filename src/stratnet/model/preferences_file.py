@@ -48,4 +48,4 @@ def relabelled(preferences: Preferences, labels: pd.Series[str]) -> Preferences:
     """Return a table's preferences under the new ``labels``, which are indexed by the old."""
     table = pd.DataFrame(dict(preferences.given))
     known = table[table.index.isin(labels.index)]
-    return Preferences.of(dict(known.rename(index=labels.to_dict())))
+    return Preferences.of(dict(known.rename(index=labels.to_dict()).sort_index()))

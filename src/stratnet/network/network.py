@@ -20,16 +20,8 @@ from stratnet.io.roles import Columns
 from stratnet.io.source import Origin, Source
 from stratnet.network.building import LayerChoice, Rules, fields_of
 from stratnet.network.logs import log_among
-from stratnet.network.order import canonical_order
-from stratnet.network.surveys import (
-    Codes,
-    codes_of,
-    column_of,
-    count_choices,
-    disguised,
-    groups_by,
-    within,
-)
+from stratnet.network.pseudonyms import disguised_columns, hidden_fields, numbered
+from stratnet.network.surveys import Codes, codes_of, column_of, count_choices
 
 NetworkLike: TypeAlias = Any
 """A :class:`Network`, a NetworkX or igraph graph, a square DataFrame, or a square array."""
@@ -280,9 +272,8 @@ class Network:
 
     def pseudonym_key(self) -> pd.Series[str]:
         """Return the real labels, indexed by the pseudonyms of :meth:`pseudonymised`."""
-        names = [f"A{k:0{len(str(len(self)))}}" for k in range(1, len(self) + 1)]
-        real = self.labels[canonical_order(self)]
-        return pd.Series(real, pd.Index(names, name="pseudonym"), name="actor")
+        names, rows = numbered(self)
+        return pd.Series(self.labels[rows], names.rename("pseudonym"), name="actor")
 
     def pseudonymised(self, keep: Iterable[str] = ()) -> Network:
         """Return the network with actors renamed and reordered by their place in its structure.
@@ -291,7 +282,7 @@ class Network:
         ----------
         keep : iterable of str
             The attributes that remain, their text as codes. The rest go, since attributes can
-            identify people.
+            identify people, and so do the names of the file, its layers and its columns.
 
         Returns
         -------
@@ -308,12 +299,10 @@ class Network:
         >>> sn.datasets.sampson().pseudonymised().labels[:3].tolist()
         ['A01', 'A02', 'A03']
         """
-        key = self.pseudonym_key()
-        ordered = self.take(self.labels.get_indexer(pd.Index(key)))
-        columns = {name: disguised(ordered.attributes, name).to_numpy() for name in keep}
-        kept = pd.DataFrame(columns or None, key.index.rename(None))
-        origin = replace(self.origin, name="pseudonymised data", sample=None)
-        return replace(ordered, labels=kept.index, attributes=kept, origin=origin)
+        names, rows = numbered(self)
+        ordered = self.take(rows)
+        kept = disguised_columns(ordered.attributes, keep).set_axis(names)
+        return replace(ordered, **hidden_fields(kept, ordered.groups, self.origin))
 
     def __repr__(self) -> str:
         ties = count(self.ties.nnz, "weighted tie" if self.weighted else "tie")
@@ -492,15 +481,6 @@ class Network:
 def build(source: Source, rules: Rules | None = None) -> Network:
     """Return the network of what a reader found."""
     return Network(**fields_of(source, rules or Rules()))
-
-
-def with_groups(network: Network, column: str | None, notes: list[str]) -> Network:
-    """Let actors choose only those with the same value of an attribute."""
-    if column is None:
-        return network
-    groups = groups_by(network.attributes, column, network.ties, notes)
-    unknown, fixed = within(groups, network.unknown), within(groups, network.fixed)
-    return replace(network, groups=groups, unknown=unknown, fixed=fixed)
 
 
 def as_network(network: NetworkLike) -> Network:

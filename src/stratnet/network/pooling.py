@@ -12,12 +12,14 @@ import pandas as pd
 from scipy.sparse import block_diag, csr_array
 
 from stratnet.core.errors import InputError
+from stratnet.core.headers import spare
 from stratnet.core.options import option
 from stratnet.core.prose import some
 from stratnet.io.grids import among
 from stratnet.io.source import Origin, check_size, roster
 from stratnet.network.logs import pooled_log
 from stratnet.network.network import Network
+from stratnet.network.pseudonyms import hidden_fields, numbered
 
 NAME = "network"
 """The attribute that says which network an actor is from."""
@@ -27,7 +29,8 @@ def pool(networks: Mapping[str, Network]) -> Network:
     """Return several networks as one, side by side, each with groups of its own.
 
     Labels become ``name:label``, because classrooms may reuse ids. The attribute ``network`` holds
-    the name, and an attribute that a network lacks is blank for its actors.
+    the name (``network_``, if that is taken), and an attribute that a network lacks is blank for
+    its actors.
 
     Parameters
     ----------
@@ -42,7 +45,7 @@ def pool(networks: Mapping[str, Network]) -> Network:
     Raises
     ------
     InputError
-        If there is no network, two labels come out alike, or ``network`` is already an attribute.
+        If there is no network, or two labels come out alike.
     LimitError
         If the whole is past the limit of actors or ties.
 
@@ -55,7 +58,11 @@ def pool(networks: Mapping[str, Network]) -> Network:
         raise InputError("No network was given. Give at least one.")
     parts = list(networks.values())
     check_size(actors=sum(map(len, parts)), ties=sum(part.ties.nnz for part in parts))
-    attributes = pd.concat([_attributes(str(name), part) for name, part in networks.items()])
+    column = _naming_column(networks)
+    attributes = pd.concat(
+        part.attributes.assign(**{column: str(name)}).set_axis(f"{name}:" + part.labels)
+        for name, part in networks.items()
+    )
     labels = attributes.index
     if labels.has_duplicates:
         twice = some(labels[labels.duplicated()])
@@ -74,14 +81,15 @@ def pool(networks: Mapping[str, Network]) -> Network:
     )
 
 
-def _attributes(name: str, network: Network) -> pd.DataFrame:
-    own = network.attributes
-    if NAME in own and (own[NAME] != name).any():
-        raise InputError(
-            f"The actors of {name} have an attribute {NAME!r}, and pooling needs that name to "
-            "tell the networks apart. Rename the column."
-        )
-    return own.assign(**{NAME: name}).set_axis(f"{name}:" + network.labels)
+def _naming_column(networks: Mapping[str, Network]) -> str:
+    """Return the attribute for the networks' names. One that holds just those already will do."""
+    taken = {
+        column
+        for name, part in networks.items()
+        for column in part.attributes
+        if column != NAME or (part.attributes[NAME] != str(name)).any()
+    }
+    return spare([NAME], taken)[NAME]
 
 
 def _side_by_side(matrices: list[csr_array[Any]]) -> csr_array[Any]:
@@ -96,6 +104,7 @@ def _origin(networks: Mapping[str, Network]) -> Origin:
         name=some(networks),
         notes=joined_notes(networks),
         citation=" ".join(filter(None, citations)) or None,
+        inputs=tuple(file for network in networks.values() for file in network.origin.hashes),
     )
 
 
@@ -132,10 +141,10 @@ class Shown:
         """Give an earlier wave's actors their pseudonyms, and numbers to those who have left."""
         if self.key is None:
             return wave
+        wave = wave.take(numbered(wave)[1])
         rows, now = self.key.get_indexer(wave.labels).tolist(), self.network.labels
         actors = roster([now[row] if row >= 0 else f"left {k}" for k, row in enumerate(rows, 1)])
-        origin = replace(wave.origin, name=self.network.origin.name, sample=None)
-        return replace(wave, labels=actors.index, attributes=actors, origin=origin)
+        return replace(wave, **hidden_fields(actors, wave.groups, wave.origin))
 
 
 def names_of(paths: list[str]) -> list[str]:
@@ -171,15 +180,15 @@ def pseudonymised(networks: list[Network], keep: list[str]) -> dict[str, Shown]:
     """
     if len(networks) == 1:
         return {"1": Shown(networks[0].pseudonymised(keep), pd.Index(networks[0].pseudonym_key()))}
-    numbered = {str(k): network for k, network in enumerate(networks, 1)}
-    whole = pool(numbered)
-    hidden = whole.pseudonymised([column for column in keep if column != NAME])
+    by_number = {str(k): network for k, network in enumerate(networks, 1)}
+    whole = pool(by_number)
+    ours = _naming_column(by_number)
+    hidden = whole.pseudonymised([column for column in keep if column != ours])
     key = whole.pseudonym_key().str.partition(":").set_axis(["network", ":", "actor"], axis=1)
     shown = {}
-    for name, network in numbered.items():
+    for name, network in by_number.items():
         rows = np.flatnonzero(key["network"] == name)
         part = hidden.take(rows)
-        origin = replace(network.origin, name=hidden.origin.name, sample=None)
-        part = replace(part, groups=part.groups - part.groups.min(), origin=origin)
+        part = replace(part, **hidden_fields(part.attributes, part.groups, network.origin))
         shown[name] = Shown(part, pd.Index(key["actor"].iloc[rows]))
     return shown

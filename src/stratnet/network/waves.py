@@ -19,7 +19,7 @@ from stratnet.core.prose import count
 from stratnet.network.cohort import everyone, on_roster
 from stratnet.network.network import Network
 from stratnet.network.overlap import telling_overlap
-from stratnet.network.surveys import disguised
+from stratnet.network.pseudonyms import disguised_columns, hidden_fields
 
 
 def check_separate(networks: Mapping[str, Network]) -> None:
@@ -89,6 +89,29 @@ def all_seen(waves: Sequence[Network]) -> Network:
     return replace(roster, ties=csr_array(ties / len(waves)).sorted_indices())
 
 
+def pseudonym_key(waves: Sequence[Network]) -> pd.Series[str]:
+    """Return the real labels of the people in some waves, indexed by their pseudonyms.
+
+    Parameters
+    ----------
+    waves : sequence of Network
+        As :func:`stratnet.read_waves` returns them. One network has :meth:`Network.pseudonym_key`.
+
+    Returns
+    -------
+    Series
+        The key to a fit of these waves that the command line made under pseudonyms.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> mail = pd.DataFrame({"from": [*"ABCABA"], "to": [*"BCABAC"], "day": range(6)})
+    >>> sn.pseudonym_key(sn.read_waves(mail, window=3)).index.tolist()
+    ['A1', 'A2', 'A3']
+    """
+    return all_seen(waves).pseudonym_key()
+
+
 def pseudonymised_waves(
     waves: Sequence[Network], keep: Sequence[str]
 ) -> tuple[list[Network], pd.Series[str]]:
@@ -96,15 +119,14 @@ def pseudonymised_waves(
 
     Only the attributes in ``keep`` stay, and a value has the same code in every wave.
     """
-    key = all_seen(waves).pseudonym_key()
+    key = pseudonym_key(waves)
     real = pd.Index(key)
     ordered = [wave.take(np.argsort(real.get_indexer(wave.labels))) for wave in waves]
     stacked = pd.concat([wave.attributes for wave in ordered], ignore_index=True)
-    kept = pd.DataFrame({name: disguised(stacked, name) for name in keep}, stacked.index)
+    kept = disguised_columns(stacked, keep)
     hidden = []
     for wave in ordered:
         labels = key.index[real.get_indexer(wave.labels)].rename(None)
         own, kept = kept.iloc[: len(wave)].set_axis(labels), kept.iloc[len(wave) :]
-        origin = replace(wave.origin, name="pseudonymised data", sample=None)
-        hidden.append(replace(wave, labels=labels, attributes=own, origin=origin))
+        hidden.append(replace(wave, **hidden_fields(own, wave.groups, wave.origin)))
     return hidden, key

@@ -39,6 +39,7 @@ def test_only_overwrite_replaces_another_commands_results_and_never_an_input(tmp
     (tmp_path / "notes.txt").write_text("mine")
     refused(tmp_path, "another command, stability.*overwrite=True")
     refused(tmp_path, "overwrite an input", inputs=[tmp_path / "b.csv"], overwrite=True)
+    refused(tmp_path, "overwrite an input", inputs=[tmp_path], overwrite=True)
     run(tmp_path, NEW, inputs=[tmp_path / "a.csv"], overwrite=True)
     assert tables(tmp_path) == NEW | {"a.csv": OLD["a.csv"], "notes.txt": "mine"}
 

@@ -80,6 +80,14 @@ def test_overwrite_never_deletes_a_finished_run():
     assert sn.sweep("inputs/spec.toml", "sweep", overwrite=True).reused == 4
 
 
+@pytest.mark.parametrize("reading", [[], ["--encoding", "utf-8"]])
+def test_overwrite_spares_a_result_that_a_patch_reads(reading):
+    line = "patch matchups/matchups.csv --ban Rock --trials 2 --agents 20 --rounds 6 --no-report"
+    with pytest.raises(SystemExit, match="2" if reading else "0"):
+        main([*line.split(), *reading, "-o", "matchups", "--overwrite"])
+    assert contents(Path("matchups"))["matchups.csv"] == contents(STORED)["matchups/matchups.csv"]
+
+
 def test_an_unfinished_sweep_keeps_other_commands_out(capsys):
     def interrupt(*_):
         raise KeyboardInterrupt

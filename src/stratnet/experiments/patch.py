@@ -179,7 +179,7 @@ def patch(
         Local processes; by default one for each core, unless the runs would be over before
         they had started.
     scheduler
-        The address of a Dask scheduler, or its ``.json`` scheduler file, to use its workers instead.
+        The address of a Dask scheduler, or its ``.json`` file, to use its workers instead.
     overwrite
         Replace other results in ``out``, or edited ones. No finished run is ever deleted.
     pseudonyms

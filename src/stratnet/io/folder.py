@@ -52,7 +52,7 @@ class OutputFolder:
     ):
         self.path, self._command = Path(path), command
         self._overwrite, self._pseudonyms = overwrite, pseudonyms
-        self._inputs = [file for file in inputs if file.exists()]
+        self._inputs = [file for file in inputs if os.path.exists(file)]  # noqa: PTH110
         with writing_to(self.path):
             nearest = next(p for p in (self.path, *self.path.absolute().parents) if p.exists())
             if not nearest.is_dir():
@@ -108,7 +108,9 @@ class OutputFolder:
         return going
 
     def _is_input(self, file: Path) -> bool:
-        return file.exists() and any(map(file.samefile, self._inputs))
+        """Whether the run reads this file, or the folder that it is in."""
+        places = (file, self.path) if file.exists() else ()
+        return any(place.samefile(source) for place in places for source in self._inputs)
 
     def _untouched(self, earlier: _Earlier | None) -> set[str]:
         """Return the names of the last run's files that are still as it left them."""
@@ -168,7 +170,7 @@ def _out() -> str:
 def _read_record(file: Path) -> _Earlier | None:
     """Return what a record of ours says, or None for any other file."""
     try:
-        record = json.loads(file.read_bytes()) if file.is_file() else None
+        record: Any = json.loads(file.read_bytes()) if file.is_file() else None
     except (ValueError, RecursionError):
         return None
     match record:

@@ -82,7 +82,7 @@ def csv_text(frame: pd.DataFrame, header: bool = True) -> str:
     Long columns repeat their values, so each is spelled once. A million ties among 100,000 actors
     take 0.8 s this way, and 1.4 s with ``DataFrame.to_csv``.
     """
-    keys = spare(filter(None, frame.index.names), frame.columns)  # type: ignore[arg-type]
+    keys: Any = spare(filter(None, frame.index.names), frame.columns)  # type: ignore[arg-type]
     table = frame.rename_axis(index=keys).reset_index(drop=not keys)
     names = _inert(pd.Series(table.columns).astype("string"))
     table = table.set_axis(range(len(names)), axis=1)

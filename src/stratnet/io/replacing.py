@@ -82,6 +82,8 @@ def _claim(folder: Path, stack: ExitStack) -> Path | None:
     scratch = folder / f".part-{secrets.token_hex(8)}"
     scratch.mkdir()
     stack.callback(_discard, scratch)
+    with suppress(FileNotFoundError):  # Not yet locked, it may have been taken for a dead one's.
+        (scratch / "lock").touch()
     if not _lock(scratch, stack):
         return None
     others = [each for each in folder.iterdir() if each != scratch and _is_scratch(each)]
@@ -109,7 +111,7 @@ def _lock(scratch: Path, stack: ExitStack) -> bool:
         stack.enter_context(closing(database))
         database.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE;")
     except sqlite3.Error as error:
-        if error.sqlite_errorname == "SQLITE_BUSY" or not scratch.exists():
+        if error.sqlite_errorname == "SQLITE_BUSY" or not (scratch / "lock").exists():
             return False
         raise OSError(0, f"it cannot be locked ({error})") from error
     return True

@@ -92,3 +92,9 @@ def test_another_version_or_none_is_refused_at_once(empty, monkeypatch, there):
     empty.scale(1)
     with pytest.raises(sn.InputError, match="The workers' stratnet"):
         sn.sweep(SPEC, scheduler=empty.scheduler_address, progress=lambda *_: None)
+
+
+def test_a_scheduler_that_speaks_another_version_of_dask_is_named(empty):
+    empty.scheduler.handlers["identity"] = lambda unknown: None
+    with pytest.raises(sn.InputError, match="same versions of Dask"):
+        sn.sweep(SPEC, scheduler=empty.scheduler_address)

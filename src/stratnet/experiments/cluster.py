@@ -70,6 +70,11 @@ def _connect(scheduler: str, progress: Progress) -> Any:
         client = Client(address, timeout=10, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f"No Dask scheduler answers at {address} ({error}). {fix}") from None
+    except TypeError as error:  # Dask's messages change between its versions.
+        raise InputError(
+            f"The Dask scheduler at {address} did not understand this Dask ({error}). Install the "
+            "same versions of Dask and stratnet on every machine."
+        ) from None
     if in_file and client.scheduler_info()["id"] != identity:
         client.close()
         raise InputError(f"Another Dask scheduler has taken over {address}. {fix}")

@@ -47,8 +47,8 @@ def test_the_files_hold_the_library_s_result_and_name_no_player(tmp_path):
     for name in ("terms", "parts", "forecast", "backtest"):
         table = pd.read_csv(out / f"{name}.csv", index_col=0)
         np.testing.assert_allclose(table, getattr(result, name))
-    assert (out / "forecast.csv").read_text().startswith("strategy,share,low,high")
-    assert json.loads((out / "players.json").read_text()) == result.players.to_dict()
+    assert (out / "forecast.csv").read_text("utf-8").startswith("strategy,share,low,high")
+    assert json.loads((out / "players.json").read_text("utf-8")) == result.players.to_dict()
     assert not [path for path in out.iterdir() if "person" in path.read_text("utf-8")]
     page = (out / "report.html").read_text("utf-8")
     assert "<b>Fox" not in page

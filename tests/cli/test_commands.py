@@ -51,7 +51,7 @@ def test_the_sample_of_an_encoding_is_shown_but_not_under_pseudonyms(capsys, tmp
 def test_infer_under_pseudonyms_leaves_no_real_name(capsys, tmp_path):
     command = "infer", "dataset:sampson", "-o", tmp_path, "--same", "group"
     assert status(*command, "--no-report") == 0
-    assert "John Bosco" in (tmp_path / "actors.csv").read_text()
+    assert "John Bosco" in (tmp_path / "actors.csv").read_text("utf-8")
     capsys.readouterr()
     assert status(*command, "--pseudonyms") == 0
     text = capsys.readouterr().out + "".join(f.read_text("utf-8") for f in tmp_path.iterdir())

@@ -29,7 +29,7 @@ def test_stability_prints_only_json_and_writes_the_same_verdict(capsys, tmp_path
     assert status("stability", SAMPSON, "--alpha", 2, "--beta", -0.5, "--json", "-o", tmp_path) == 0
     printed = json.loads(capsys.readouterr().out)
     assert printed["nash"] is False
-    assert printed == json.loads((tmp_path / "verdict.json").read_text())
+    assert printed == json.loads((tmp_path / "verdict.json").read_text("utf-8"))
     listed = pd.read_csv(tmp_path / "deviations.csv")
     assert set(listed[["actor", "change", "target"]].itertuples(index=False, name=None)) == {
         (move["actor"], change, target)

@@ -16,13 +16,13 @@ def status(*arguments):
 
 def test_the_smallest_diagram_writes_every_file(tmp_path):
     assert status("-o", tmp_path, "--size", 3, "--delta", 0) == 0
-    record = json.loads((tmp_path / "run.json").read_text())
+    record = json.loads((tmp_path / "run.json").read_text("utf-8"))
     figures = {f"figure{n}.{kind}" for n in (4, 5) for kind in ("png", "svg", "pdf")}
     assert set(record["outputs"]) == {"regions.csv", "overlaps.csv", "report.html", *figures}
     regions = pd.read_csv(tmp_path / "regions.csv").groupby(["motif", "stability"])["condition"]
     assert regions.first()["star", "nash"] == "never"
     assert regions.first()["complete", "pairwise_nash"] == "beta/gamma >= 0.5"
-    assert "never stable" in (tmp_path / "report.html").read_text()
+    assert "never stable" in (tmp_path / "report.html").read_text("utf-8")
 
 
 @pytest.mark.parametrize("arguments", [("--size", 2), ("--delta", "nan"), ("--delta", -0.1)])

@@ -60,12 +60,12 @@ def test_the_files_hold_the_fit(school, tmp_path):
     pd.testing.assert_frame_equal(terms("out"), fit.terms)
     actors = pd.read_csv("out/actors.csv", index_col="actor")
     assert actors["closure_low"].tolist() == pytest.approx(fit.to_frame()["closure_low"].tolist())
-    record = json.loads((tmp_path / "out/run.json").read_text())
+    record = json.loads((tmp_path / "out/run.json").read_text("utf-8"))
     assert record["verdict"] == "fitted"
     assert record["sampling"] == asdict(fit.sampling)
     assert record["fits"] == pd.read_csv("out/goodness.csv")["fits"].all() == fit.goodness.fits
     assert {"motives.csv", "differences.csv", "report.html"} < set(record["outputs"])
-    page = (tmp_path / "out/report.html").read_text()
+    page = (tmp_path / "out/report.html").read_text("utf-8")
     assert "<b>red" not in page
     for words in ("&lt;b&gt;red", "drawn from the fit", "no basis for decisions", "pupil39"):
         assert words in page
@@ -90,7 +90,9 @@ def test_pseudonyms_keep_the_estimates_and_leak_no_name(school, names, tmp_path,
     assert status(*given, "--no-report", "-o", "open") == 0
     capsys.readouterr()
     assert status(*given, "--pseudonyms", "-o", "hidden") == 0
-    shown = capsys.readouterr().out + "".join(f.read_text() for f in tmp_path.glob("hidden/*"))
+    shown = capsys.readouterr().out + "".join(
+        f.read_text("utf-8") for f in tmp_path.glob("hidden/*")
+    )
     for word in ("pupil", "oak", "elm.csv", "prefect", "junior"):
         assert word not in shown
     plain, hidden = terms("open"), terms("hidden")
@@ -103,7 +105,7 @@ def test_pseudonyms_keep_the_estimates_and_leak_no_name(school, names, tmp_path,
 
 def test_one_roster_is_dealt_out_among_different_people(school, tmp_path, capsys):
     for name in ("elm.csv", "elm_list.csv"):
-        (tmp_path / name).write_text((tmp_path / name).read_text().replace("pupil", "child"))
+        (tmp_path / name).write_text((tmp_path / name).read_text("utf-8").replace("pupil", "child"))
     everyone = pd.concat(map(pd.read_csv, ["oak_list.csv", "elm_list.csv"]))
     everyone.to_csv("all.csv", index=False)
     both = ["oak.csv", "elm.csv", *SHARED, "--same", "team"]
@@ -118,9 +120,9 @@ def test_one_roster_is_dealt_out_among_different_people(school, tmp_path, capsys
 def test_a_complete_network_ends_with_its_verdict(tmp_path, capsys):
     np.savetxt(tmp_path / "all.txt", 1 - np.eye(6), "%d")
     assert status(tmp_path / "all.txt", "-o", tmp_path / "out") == 0
-    assert json.loads((tmp_path / "out/run.json").read_text())["verdict"] == "complete"
+    assert json.loads((tmp_path / "out/run.json").read_text("utf-8"))["verdict"] == "complete"
     assert pd.read_csv(tmp_path / "out/goodness.csv", index_col="statistic").empty
-    assert "<svg" not in (tmp_path / "out/report.html").read_text()
+    assert "<svg" not in (tmp_path / "out/report.html").read_text("utf-8")
 
 
 @pytest.mark.parametrize(

@@ -34,13 +34,13 @@ def test_the_files_hold_the_library_s_result(tmp_path):
     assert pd.read_csv(tmp_path / "usage.csv").shape == (20, 51)
     assert pd.read_csv(tmp_path / "pair_counts.csv")["games"].sum() == 40 * 20
     assert len(sn.read(tmp_path / "trust.csv", undirected=True).ties.data) == 2 * (3 * 40 - 6)
-    assert json.loads((tmp_path / "summary.json").read_text())["top_share"] == run.top_share
-    assert json.loads((tmp_path / "run.json").read_text())["settings"]["trust"] == "coins"
+    assert json.loads((tmp_path / "summary.json").read_text("utf-8"))["top_share"] == run.top_share
+    assert json.loads((tmp_path / "run.json").read_text("utf-8"))["settings"]["trust"] == "coins"
 
 
 def test_pseudonyms_keep_a_real_network_s_names_out(tmp_path):
     assert status(tmp_path, "--network dataset:sampson --pseudonyms") == 0
-    text = "".join(file.read_text() for file in tmp_path.iterdir())
+    text = "".join(file.read_text("utf-8") for file in tmp_path.iterdir())
     assert not [name for name in sn.datasets.sampson().labels if len(name) > 5 and name in text]
     assert list(pd.read_csv(tmp_path / "trust.csv")) == ["source", "target", "weight"]
 

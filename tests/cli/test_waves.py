@@ -54,7 +54,7 @@ def given(monkeypatch):
 def test_waves_give_a_forecast_a_backtest_and_a_departure_under_pseudonyms(tmp_path, capsys):
     options = ["--covariate", "near=oak_near.csv", "--remove", "pupil5", "--shared", "--pseudonyms"]
     assert status("population", *FILES, "--waves", *options, "-o", "out") == 0
-    shown = capsys.readouterr().out + "".join(f.read_text() for f in tmp_path.glob("out/*"))
+    shown = capsys.readouterr().out + "".join(f.read_text("utf-8") for f in tmp_path.glob("out/*"))
     assert "pupil" not in shown
     assert "oak" not in shown
     assert pd.read_csv("out/terms.csv", index_col="term").low["near"] > 0
@@ -80,7 +80,7 @@ def test_files_that_each_hold_waves_are_groups_with_covariates_of_their_own(near
 
 
 def test_a_window_implies_waves_and_other_commands_choose_one(given, capsys):
-    Path("log.csv").write_text(Path("oak.csv").read_text().replace("wave", "day"))
+    Path("log.csv").write_text(Path("oak.csv").read_text("utf-8").replace("wave", "day"))
     status("population", "log.csv", "--window", 1, "-o", "out")
     assert [wave.ties.nnz for wave in given["waves"]] == [len(pd.read_csv(f)) for f in FILES]
     assert status("convert", "log.csv", "--window", 1, "--layer", 2, "-o", "second.csv") == 0

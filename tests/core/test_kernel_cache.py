@@ -72,8 +72,8 @@ def run(toy):
 
 
 def edit(path, old, new):
-    assert old in path.read_text()
-    path.write_text(path.read_text().replace(old, new))
+    assert old in path.read_text("utf-8")
+    path.write_text(path.read_text("utf-8").replace(old, new))
 
 
 def test_an_edit_recompiles_the_kernels_that_it_reaches_and_no_others(toy):

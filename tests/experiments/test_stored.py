@@ -87,7 +87,9 @@ def test_an_old_patch_resumes_unpaired_and_says_so(tmp_path):
 def test_results_change_only_with_the_version_of_the_rules(model, monkeypatch):
     """If this fails, raise the model's ``RULES`` and add its runs. Never edit the older ones."""
     monkeypatch.chdir(STORED)
-    for case in json.loads((STORED / "rules.json").read_text())[model][str(MODELS[model].RULES)]:
+    for case in json.loads((STORED / "rules.json").read_text("utf-8"))[model][
+        str(MODELS[model].RULES)
+    ]:
         run = sn.sweep({"model": model, "fixed": case["fixed"]}, workers=1).to_frame().iloc[0]
         expected = {name: np.nan if x is None else x for name, x in case["run"].items()}
         assert run[list(expected)].to_dict() == pytest.approx(expected, abs=1e-7, nan_ok=True)

@@ -74,7 +74,7 @@ def test_everyday_files(name, rush_v_turtle, games, said):
     assert games == (None if game.games is None else game.games.sum() / 2)
     if rush_v_turtle is not None:
         assert counted(game).loc["Rush", "Turtle"] == pytest.approx(rush_v_turtle)
-    table = pd.read_csv(path, index_col=0 if path.read_text().startswith(",") else None)
+    table = pd.read_csv(path, index_col=0 if path.read_text("utf-8").startswith(",") else None)
     assert sn.read_matchups(table).pair_frame().equals(game.pair_frame())
 
 
@@ -169,7 +169,10 @@ def test_a_question_can_be_pasted_into_a_shell(file, tmp_path, capsys):
     command(*line, *shlex.split(advice.partition(": ")[2]))
     pairs = pd.read_csv(tmp_path / "out/pairs.csv")
     assert (pairs.raw.tolist(), pairs.versus[2]) == (CHANCES, "Ż")
-    assert json.loads((tmp_path / "out/run.json").read_text())["settings"]["encoding"] == "cp1250"
+    assert (
+        json.loads((tmp_path / "out/run.json").read_text("utf-8"))["settings"]["encoding"]
+        == "cp1250"
+    )
 
 
 def test_stated_columns_win_over_the_header(file):

@@ -97,7 +97,7 @@ def test_the_published_files(shared, read):
     yomi = sn.read_matchups(folder / "yomi_log.csv.gz")
     assert (len(yomi.matches), len(yomi.table)) == (25_313, 20)
     assert yomi.matches.date.dt.year.agg(["min", "max"]).tolist() == [2014, 2023]
-    text = (folder / "fantasy_strike_season9.csv").read_text()
+    text = (folder / "fantasy_strike_season9.csv").read_text("utf-8")
     with pytest.raises(sn.InputError, match=r"Argagarg.*'\.5'.*last row.*'\.'"):
         read(text)
     mended = read(text.replace("Argagarg,.5,", "Argagarg,").rstrip().removesuffix("."))
@@ -175,11 +175,11 @@ def test_the_commands_write_a_chart_that_reads_back_and_hide_the_players(tmp_pat
         "high",
         "point",
     ]
-    assert "p0001" in log.read_text()
-    assert not any("p0001" in file.read_text() for file in out.glob("*.csv"))
-    assert ">p0001" not in (out / "report.html").read_text()
+    assert "p0001" in log.read_text("utf-8")
+    assert not any("p0001" in file.read_text("utf-8") for file in out.glob("*.csv"))
+    assert ">p0001" not in (out / "report.html").read_text("utf-8")
     assert list(pd.read_csv(run / "usage.csv")) == ["round", "s0", "s1", "s2"]
-    assert json.loads((run / "run.json").read_text())["inputs"][0]["name"] == "log.csv"
+    assert json.loads((run / "run.json").read_text("utf-8"))["inputs"][0]["name"] == "log.csv"
 
 
 def test_a_ladder_gets_no_intervals_for_skill(read):

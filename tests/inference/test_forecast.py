@@ -161,7 +161,9 @@ def test_waves_that_make_no_sense_are_refused(given, message):
 
 @pytest.mark.parametrize("number", [0, 1, 2, pytest.param(3, marks=pytest.mark.long)])
 def test_forecasts_of_real_waves_beat_rsienas(shared, number):
-    case = json.loads((shared / "reference/rsiena_forecasts.json").read_text())["cases"][number]
+    case = json.loads((shared / "reference/rsiena_forecasts.json").read_text("utf-8"))["cases"][
+        number
+    ]
     stem = shared / "data/time" / case["data"]
     *earlier, held = (
         sn.read(f"{stem}.csv", actors=f"{stem}_actors.csv", layer=str(k)) for k in case["waves"]

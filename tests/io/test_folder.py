@@ -71,7 +71,7 @@ def test_someone_elses_record_is_refused(text, tmp_path):
 
 def test_a_newer_record_is_refused_even_with_overwrite(tmp_path):
     run(tmp_path, OLD)
-    record = json.loads((tmp_path / "run.json").read_text())
+    record = json.loads((tmp_path / "run.json").read_text("utf-8"))
     (tmp_path / "run.json").write_text(json.dumps(record | {"format_version": 99}))
     refused(tmp_path, "newer stratnet", overwrite=True)
 
@@ -114,7 +114,7 @@ def test_a_fault_at_any_step_leaves_the_old_results_or_the_new(fault, pseudonyms
                     run(out, NEW, pseudonyms=pseudonyms)
                 except InputError as error:
                     if fault == "once" and "Cannot finish" not in str(error):
-                        assert {name: (out / name).read_text() for name in OLD} == OLD
+                        assert {name: (out / name).read_text("utf-8") for name in OLD} == OLD
             struck = len(tried) >= at
         shown = {name: data.decode() for name, data in visible(out).items()}
         record = shown.pop("run.json", "")

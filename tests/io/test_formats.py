@@ -181,7 +181,7 @@ def test_everyday_files(name, layer, actors, ties):
     ("name", "waves"), [("timed.net", 3), ("konect_waves.txt", 2), ("dynamic.gexf", 4)]
 )
 def test_waves_are_listed_and_not_merged_unasked(name, waves):
-    text = (EVERYDAY / name).read_text()
+    text = (EVERYDAY / name).read_text("utf-8")
     assert len(read_format(sniff(text), text).waves) == waves
     with pytest.raises(sn.InputError, match="layer"):
         sn.read(EVERYDAY / name)
@@ -290,8 +290,8 @@ def test_matrix_market_as_scipy_writes_it(tmp_path, form, sign, symmetry):
 @pytest.mark.parametrize(
     ("text", "named"),
     [
-        ((EVERYDAY / "hyperedge.graphml").read_text(), "hyperedge"),
-        ((EVERYDAY / "two_mode.graphml").read_text(), "two-mode.*'type'"),
+        ((EVERYDAY / "hyperedge.graphml").read_text("utf-8"), "hyperedge"),
+        ((EVERYDAY / "two_mode.graphml").read_text("utf-8"), "two-mode.*'type'"),
         ("dl n=2 format=blockmatrix data:\n0 1 1 0", "blockmatrix"),
         ("dl n=2 datafile=x.txt", "datafile"),
         ("dl n=2 format=edgelist1 data:\n1 2 0,5", "4 entries"),

@@ -36,7 +36,7 @@ def test_files_in_the_way_are_refused_before_the_work(tmp_path):
 
 def test_json_is_strict(tmp_path):
     path = write_json(tmp_path / "x.json", np.array([np.nan, np.inf, 1]))
-    assert json.loads(path.read_text()) == [None, "inf", 1]
+    assert json.loads(path.read_text("utf-8")) == [None, "inf", 1]
 
 
 @pytest.mark.parametrize(

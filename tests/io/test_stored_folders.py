@@ -46,7 +46,7 @@ def test_only_its_own_command_replaces_a_stored_folder(owner, capsys):
         assert "--overwrite" in message
     assert contents(Path(owner)) == contents(STORED / owner)
     assert status(owner, owner) == 0
-    record = json.loads(Path(owner, "run.json").read_text())
+    record = json.loads(Path(owner, "run.json").read_text("utf-8"))
     assert record["command"] == owner
     assert {*contents(Path(owner))} - {"runs.sqlite"} == {"run.json", *record["outputs"]}
     if owner in ("sweep", "patch"):
@@ -56,9 +56,9 @@ def test_only_its_own_command_replaces_a_stored_folder(owner, capsys):
 
 
 def test_stored_tables_are_still_inputs():
-    stored = json.loads(Path("stability/verdict.json").read_text())
+    stored = json.loads(Path("stability/verdict.json").read_text("utf-8"))
     assert status("stability", "again") == 0
-    assert json.loads(Path("again/verdict.json").read_text())["nash"] == stored["nash"]
+    assert json.loads(Path("again/verdict.json").read_text("utf-8"))["nash"] == stored["nash"]
     games = [sn.read_matchups(file) for file in ("matchups/matchups.csv", "inputs/chart.csv")]
     pd.testing.assert_frame_equal(games[0].to_frame(), games[1].to_frame())
     assert len(sn.read("simulate/trust.csv", undirected=True).labels) == 12
@@ -74,7 +74,7 @@ def test_overwrite_never_deletes_a_finished_run():
         sn.sweep(TINY, "sweep", seed=1)
     assert sn.sweep(TINY, "sweep", seed=1, overwrite=True).reused == 0
     assert status("patch", "sweep", "--overwrite") == 0
-    assert json.loads(Path("sweep/run.json").read_text())["settings"]["paired"]
+    assert json.loads(Path("sweep/run.json").read_text("utf-8"))["settings"]["paired"]
     assert status("matchups", "sweep", "--overwrite") == 0
     assert not Path("sweep/runs.csv").exists()
     assert sn.sweep("inputs/spec.toml", "sweep", overwrite=True).reused == 4

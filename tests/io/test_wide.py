@@ -152,7 +152,7 @@ def test_a_respondent_who_misspelled_their_name_is_not_a_new_actor(save):
 
 
 def test_totals_of_a_matrix_without_row_labels(save):
-    rows = csv.reader((EVERYDAY / "matrix_totals.csv").read_text().splitlines())
+    rows = csv.reader((EVERYDAY / "matrix_totals.csv").read_text("utf-8").splitlines())
     assert ties(sn.read(save(row[1:] for row in rows))) == expected(NAMES)
 
 

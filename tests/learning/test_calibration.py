@@ -73,8 +73,8 @@ def test_players_read_back_and_hold_no_names(planted, tmp_path):
     players, path = planted[2].players, tmp_path / "players.json"
     players.save(path)
     assert players_of(tmp_path).to_dict() == players.to_dict()
-    assert '"p1"' not in path.read_text()
-    stored = json.loads(path.read_text())
+    assert '"p1"' not in path.read_text("utf-8")
+    stored = json.loads(path.read_text("utf-8"))
     for change, message in ({"format_version": 99}, "newer"), ({"skill": [0]}, "calibrate again"):
         path.write_text(json.dumps(stored | change))
         with pytest.raises(sn.InputError, match=message):

@@ -237,6 +237,6 @@ def test_the_command_takes_a_calibration_s_folder(tmp_path, capsys):
     assert stop.value.code == 0
     assert "A went from 60.0% to 60.0%" in capsys.readouterr().out
     assert pd.read_csv(out / "usage.csv").shape == (30, 4)
-    page = (out / "report.html").read_text()
+    page = (out / "report.html").read_text("utf-8")
     assert "Share at the start" in page
-    assert "temperature" not in page + (out / "run.json").read_text()
+    assert "temperature" not in page + (out / "run.json").read_text("utf-8")

@@ -92,7 +92,7 @@ def test_graphs_and_frames_agree():
 def test_formulas_are_escaped_and_read_back(tmp_path):
     labels = ["=1+1", "'=x", "@a", "007", "NA"]
     path = write_csv(tmp_path / "t.csv", pd.DataFrame({"source": labels, "target": "-b"}))
-    assert "\n'=1+1,'-b" in path.read_text()
+    assert "\n'=1+1,'-b" in path.read_text("utf-8")
     assert set(sn.read(path).labels) == {*labels, "-b"}
 
 

@@ -118,7 +118,7 @@ def test_a_random_network_comes_back_and_shows_others_only_its_ties(tmp_path, se
 
 def test_a_plain_network_is_one_plain_file(tmp_path):
     ring = sn.Network.from_matrix(np.roll(np.eye(3), 1, axis=1), ["Ann", "Bo", "Cy"])
-    text = sn.write(ring, tmp_path / "ring.csv").read_text()
+    text = sn.write(ring, tmp_path / "ring.csv").read_text("utf-8")
     assert text == "source,target,weight\nAnn,Bo,1.0\nBo,Cy,1.0\nCy,Ann,1.0\n"
     assert [file.name for file in tmp_path.iterdir()] == ["ring.csv"]
 
@@ -154,7 +154,7 @@ def test_an_edge_list_is_not_read_without_its_own_companion(tmp_path):
     path = sn.write(sn.datasets.sampson(), tmp_path / "my monks.csv")
     companion = tmp_path / "my monks.actors.json"
     assert sn.read(pd.read_csv(path)).ties.nnz == 88
-    companion.write_text(companion.read_text().replace("Loyal", "Royal"))
+    companion.write_text(companion.read_text("utf-8").replace("Loyal", "Royal"))
     with pytest.raises(InputError, match="has been changed"):
         sn.read(path)
     companion.unlink()
@@ -195,7 +195,7 @@ def test_a_command_replaces_a_file_only_when_told(tmp_path, capsys, command):
     assert status(command, tmp_path / "absent.csv", "-o", out) == 2
     assert "--overwrite" in capsys.readouterr().err
     assert status(command, given, "-o", given, "--overwrite") == 2
-    assert out.read_text() == "mine"
+    assert out.read_text("utf-8") == "mine"
     assert status(command, given, "-o", out, "--overwrite") == 0
     assert len(pd.read_csv(out)) >= 9
 
@@ -215,4 +215,6 @@ def test_a_locked_file_leaves_every_file_as_it_was(tmp_path, monkeypatch, locked
     monkeypatch.setattr(Path, "replace", unless_locked)
     with pytest.raises(InputError, match=locked):
         sn.write(sn.datasets.sampson(), tmp_path / "net.csv", attributes=tmp_path / "people.csv")
-    assert {file.name: file.read_text() for file in tmp_path.iterdir()} == {n: n for n in existing}
+    assert {file.name: file.read_text("utf-8") for file in tmp_path.iterdir()} == {
+        n: n for n in existing
+    }

@@ -20,7 +20,7 @@ def symmetric(size):
 
 def test_the_edges_equal_another_program_s(shared):
     w = np.loadtxt(shared / "reference/tmfg_60_weights.csv", delimiter=",")
-    reference = json.loads((shared / "reference/tmfg_60.json").read_text())
+    reference = json.loads((shared / "reference/tmfg_60.json").read_text("utf-8"))
     assert pairs(sn.tmfg(w)) == pairs(reference["edges"])
 
 

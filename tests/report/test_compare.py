@@ -20,7 +20,7 @@ def mple():
 
 def test_the_csv_holds_each_fits_numbers(choice, tmp_path):
     text = sn.compare([choice, choice]).to_csv(tmp_path / "models.csv")
-    assert (tmp_path / "models.csv").read_text() == text
+    assert (tmp_path / "models.csv").read_text("utf-8") == text
     table = pd.read_csv(io.StringIO(text), index_col="term")
     numbers = table.loc[choice.terms.index, ["Fit 2", "Fit 2_low", "Fit 2_high"]].astype(float)
     np.testing.assert_array_equal(numbers, choice.terms[["coefficient", "low", "high"]])

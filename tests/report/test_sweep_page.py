@@ -62,7 +62,7 @@ def test_a_wrong_name_is_explained(cube, keywords, words):
 @pytest.mark.parametrize(("grid", "figures"), [({}, 0), ({"rule": GRID["rule"]}, 4)])
 def test_a_small_grid_with_one_trial_has_a_page(grid, figures, tmp_path):
     result = swept(grid, trials=1)
-    html = sn.write_report(result, tmp_path / "report.html").read_text()
+    html = sn.write_report(result, tmp_path / "report.html").read_text("utf-8")
     assert html.count("<figure") == figures
     assert f"{result.means['diversity'].max():.3g}" in html
     assert len(sn.plot.sweep(result).axes[0].lines) == 1
@@ -83,7 +83,7 @@ def test_failures_are_listed_as_text_and_the_page_fits_a_phone(open_report, cube
 def test_a_sweep_in_which_every_run_failed_has_a_page(cube, tmp_path):
     means = cube.means[[*GRID]].assign(runs=0)
     failed = replace(cube, failed=36, causes={"No memory.": 36}, means=means, metrics=())
-    html = sn.write_report(failed, tmp_path / "report.html").read_text()
+    html = sn.write_report(failed, tmp_path / "report.html").read_text("utf-8")
     assert "No memory." in html
     assert "<figure" not in html
 
@@ -96,5 +96,5 @@ def test_a_large_grid_has_a_small_page(cube, tmp_path):
     spec = cube.spec.model_copy(update={"grid": grid})
     large = replace(cube, spec=spec, runs=270_000, means=means, metrics=("ndcg",))
     path = sn.write_report(large, tmp_path / "report.html")
-    assert "The first 200 of 90,000 grid points" in path.read_text()
+    assert "The first 200 of 90,000 grid points" in path.read_text("utf-8")
     assert path.stat().st_size < 1_500_000

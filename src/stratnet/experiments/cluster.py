@@ -91,8 +91,8 @@ def _read(file: Path, progress: Progress) -> tuple[str, str]:
         progress("Waiting for the Dask scheduler's file", 0, 1)
         sleep(WAKE_SECONDS)
     raise InputError(
-        f"No Dask scheduler has written {file}. Start one with: dask scheduler --port 0 "
-        f"--scheduler-file {file}"
+        f"No Dask scheduler has written {file}. Start one with that as its scheduler file, on a "
+        "disk that this machine sees."
     )
 
 

@@ -94,14 +94,14 @@ def row(case):
             raise AssertionError(f"The result differs from that of {peer.name}.")
         ratio = theirs.seconds / ours.seconds
         lead = f"{ratio:,.1f}x faster" if ratio >= 1 else f"{1 / ratio:,.1f}x slower"
-        ratios.append(f"{lead} than {peer.name} ({_time(theirs.seconds)})")
+        ratios.append(f"{lead} than {peer.name} ({duration(theirs.seconds)})")
         if peer.faster:
             targets.append((f"{peer.faster}x faster", ratio >= peer.faster))
         if peer.within:
             targets.append((f"within {peer.within}x", 1 / ratio <= peer.within))
     memory = f"{'' if isinstance(case.work, Command) else '+'}{ours.megabytes:,.0f} MB"
     verdicts = (target if met else f"{target} {MISS}" for target, met in targets)
-    return _time(ours.seconds), memory, "; ".join(ratios), "; ".join(verdicts)
+    return duration(ours.seconds), memory, "; ".join(ratios), "; ".join(verdicts)
 
 
 def line(*cells):
@@ -129,5 +129,5 @@ def _needs(error):
     return f"needs `{error.name}`: install the `dev` and `bench` extras"
 
 
-def _time(seconds):
+def duration(seconds):
     return f"{seconds:.3g} s" if seconds >= 0.1 else f"{1000 * seconds:.3g} ms"

@@ -28,6 +28,7 @@ be complete, and at the very most."""
 AHEAD, LINKED, GAINS = range(3)
 _USED, _VALUE = -2, -1
 _NODE_STEPS, _FEW_TIES = 40, 16
+_ROUNDING = 1e-13
 
 
 class Diagram(NamedTuple):
@@ -50,6 +51,8 @@ class _Search(NamedTuple):
     closure: float
     crowding: float
     best: bool
+    slack: float
+    """How far the floor stays below a row that was reached: more than any bound's rounding."""
     share: Floats
     hope: Floats
     leaders: Floats
@@ -83,7 +86,10 @@ def build(
     ``best``, only a best row need be present.
     """
     n, links = len(gain), len(choice.link_idx)
-    search = _Search(gain, closure, crowding, best, np.zeros(links), gain.copy(), np.empty(n + 1))
+    slack = TOLERANCE + _ROUNDING * _scale(choice, gain, closure, crowding)
+    search = _Search(
+        gain, closure, crowding, best, slack, np.zeros(links), gain.copy(), np.empty(n + 1)
+    )
     for p in range(links):
         search.hope[choice.link_idx[p]] += max(closure, 0.0) * choice.link_w[p]
     rebate = _balance(choice, search, 0, 8)
@@ -116,6 +122,17 @@ def build(
             break
     _look_back(nodes, child, start, count)
     return Diagram(nodes[: start + count], child[: start + count], complete, steps)
+
+
+@bare_subkernel
+def _scale(choice: Choice, gain: Floats, closure: float, crowding: float) -> float:
+    """Return the total size of the terms that a bound adds up."""
+    total = 0.0
+    for alone in gain:
+        total += abs(alone) + crowding
+    for link in choice.link_w:
+        total += abs(closure * link)
+    return total
 
 
 @kernel
@@ -175,7 +192,7 @@ def _branch(
                 child[s, level], nodes[s, GAINS + level] = made, reached - value
                 made += 1
                 if best:
-                    floor = max(floor, reached - TOLERANCE)
+                    floor = max(floor, reached - search.slack)
     return made, floor, steps
 
 
@@ -271,7 +288,7 @@ def _few(
     search: _Search, states: Floats, s: int, first: int, pull: float, used: int, left: int
 ) -> float:
     """Bound the gain from at most ``left`` more ties, each with at most ``left - 1`` links."""
-    gain, closure, crowding, _, _, hope, leaders = search
+    gain, closure, crowding, _, _, _, hope, leaders = search
     if not left:
         return 0.0
     total = 0.0

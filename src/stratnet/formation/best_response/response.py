@@ -66,7 +66,8 @@ def respond(
         if found.row[at] != choice.held[at]:
             among[changes], gain[changes] = k, found.row[at]
             changes += 1
-    return Response(among[:changes].copy(), gain[:changes].copy(), found.gain, found.proven)
+    more = found.gain if changes else 0.0  # With huge motives, rounding can pass for a gain.
+    return Response(among[:changes].copy(), gain[:changes].copy(), more, found.proven)
 
 
 @subkernel

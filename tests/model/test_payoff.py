@@ -34,9 +34,9 @@ def test_motives_that_do_not_determine_alpha_and_delta_leave_them_undefined():
 @pytest.mark.parametrize(
     ("values", "message"),
     [
-        ({"gamma": 0}, "gamma must be a finite number, above 0"),
+        ({"gamma": 0}, "gamma must be a number from 1e-12"),
         ({"alpha": {"1": 1, "2": -1}}, "alpha .* -1 for actor '2'"),
-        ({"beta": np.nan}, "beta must be a finite number"),
+        ({"beta": np.nan}, "beta must be a number from"),
         ({"beta": "much"}, "beta must be a number"),
         ({"delta": {1: 0.5, 2: 0.5}}, "delta is missing for actor '3'"),
         ({"delta": [0.5, 0.5]}, "2 values for 3 actors"),

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from stratnet.core.checks import whole
+from stratnet.core.checks import any_seed
 from stratnet.core.kernels import subkernel
 
 
 def generator(seed: int, *stream: int) -> np.random.Generator:
     """Return the random stream of a seed, or one of its independent side streams."""
-    return np.random.default_rng([whole("seed", seed, 0), *stream])
+    return np.random.default_rng([any_seed(seed), *stream])
 
 
 @subkernel

@@ -6,11 +6,12 @@ from typing import Any, Literal
 import numpy as np
 from pydantic import Field, create_model
 
+from stratnet.core.checks import LARGEST, MOST, span
 from stratnet.core.errors import InputError
 from stratnet.core.settings import Checked
 from stratnet.experiments.functions import Measures
-from stratnet.model.motives import TERMS
-from stratnet.model.preferences import WEIGHTS, Preferences
+from stratnet.formation.starts import MOST_ACTORS
+from stratnet.model.preferences import LEAST, WEIGHTS, Preferences
 from stratnet.model.terms import MOTIVES
 
 RULES = 1
@@ -18,9 +19,10 @@ RULES = 1
 DATA = ("network",)
 
 
-def _number(default: Any = None, kind: Any = float | None, **limits: Any) -> tuple[Any, Any]:
-    floor = "above 0" if "gt" in limits else f"{limits['ge']} or more" if limits else "finite"
-    return kind, Field(default, description=f"It must be a number, {floor}.", **limits)
+def _number(
+    default: Any = None, kind: Any = float | None, ge: float = -LARGEST, le: float = LARGEST
+) -> tuple[Any, Any]:
+    return kind, Field(default, description=f"It must be a number {span(ge, le)}.", ge=ge, le=le)
 
 
 def _choice(*names: str, advice: str = "") -> tuple[Any, Any]:
@@ -30,16 +32,12 @@ def _choice(*names: str, advice: str = "") -> tuple[Any, Any]:
 
 
 _FORMATION: dict[str, Any] = {
-    "actors": _number(kind=int | None, ge=3),
+    "actors": _number(kind=int | None, ge=3, le=MOST_ACTORS),
     "start": _choice("random", "empty", "complete", advice=", or give a file as network"),
-    "alpha": _number(ge=0),
-    "beta": _number(),
-    "gamma": _number(gt=0),
-    "delta": _number(ge=0),
-    **{t.name: _number(ge=t.least) if t.least > -np.inf else _number() for t in TERMS},
+    **{name: _number(ge=LEAST[name]) for name in WEIGHTS + MOTIVES},
     "dynamics": _choice("auto", "best", "logit", "pairwise"),
     "noise": _number(0.0, float, ge=0),
-    "rounds": _number(100, int, ge=1),
+    "rounds": _number(100, int, ge=1, le=MOST),
     "max_ties": (int | str | None, Field(None, description="It is a whole number or a column.")),
     "quadratic_cost": _number(0.0, float, ge=0),
     "change_cost": _number(0.0, float, ge=0),
@@ -53,7 +51,7 @@ FormationSettings = create_model("FormationSettings", __base__=Checked, **_FORMA
 def resolve(given: Mapping[str, Any], data: Mapping[str, Any]) -> dict[str, Any]:
     """Check a grid point, and return every setting."""
     settings: dict[str, Any] = FormationSettings.of(**given).model_dump()
-    _preferences(settings)
+    _preferences(settings).to_frame(["all"])  # This checks the motives that weights imply.
     if (settings["actors"] is not None) == ("network" in data):
         raise InputError("Give either actors, a number, or network, a file to start from.")
     return settings

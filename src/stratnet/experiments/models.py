@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from stratnet.core.errors import InputError
+from stratnet.core.headers import spare
 from stratnet.experiments import formation, metagame
 from stratnet.experiments.functions import Function, Measures, measures_of
 
@@ -49,7 +49,6 @@ class Code(NamedTuple):
             }
         for metric in reversed(self.metrics):
             own = measures_of(metric(result), metric.name)
-            if both := own.keys() & measures.keys():
-                raise InputError(f"Two metrics are called {min(both)}. Rename yours.")
-            measures = own | measures
+            headers = spare(own, measures, "_result")
+            measures = {headers[name]: value for name, value in own.items()} | measures
         return measures

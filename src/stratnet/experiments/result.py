@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice, product
 from pathlib import Path
 from typing import Any
@@ -11,11 +12,12 @@ import numpy as np
 import pandas as pd
 
 from stratnet.core.arrays import Floats
+from stratnet.core.headers import spare, with_intervals
 from stratnet.core.intervals import student
 from stratnet.core.prose import count
 from stratnet.core.results import Result
 from stratnet.experiments.functions import Measures, name_of
-from stratnet.experiments.spec import COLUMNS, Plan, Spec
+from stratnet.experiments.spec import Plan, Spec
 from stratnet.experiments.store import Store
 from stratnet.io.output import csv_text
 
@@ -50,6 +52,11 @@ class Sweep(Result):
             return self._source.copy()
         return read_runs(self._source, self.spec)
 
+    @cached_property
+    def headers(self) -> dict[str, list[str]]:
+        """Each metric's columns in ``means``: its mean, and the two ends of its interval."""
+        return with_intervals(self.metrics, self.spec.grid)
+
     def __repr__(self) -> str:
         return f"<Sweep of {count(self.runs, 'run')}, {self.failed:,} failed>"
 
@@ -59,7 +66,8 @@ class Sweep(Result):
 
 def read_runs(path: Path, spec: Spec) -> pd.DataFrame:
     """Return ``runs.csv``, with the grid's values as they were given."""
-    runs = pd.read_csv(path, dtype={"error": str}).fillna({"error": ""})
+    error = spec.headers["error"]
+    runs = pd.read_csv(path, dtype={error: str}).fillna({error: ""})
     for name, values in grid_points(spec).items():
         runs[name] = values.repeat(spec.trials).to_numpy()
     return runs
@@ -88,8 +96,9 @@ def write_runs(
     """Write the runs in grid order. Return the means, the metrics' names and the errors."""
     kinds = _measures(plan, store)
     metrics = [name for name, kind in kinds.items() if kind is not str]
-    columns = [*plan.spec.grid, "trial", "seed", "error", *kinds]
-    moments = np.zeros((3, len(plan.points), len(metrics)))  # Sums of 1, x and x squared.
+    own, headers = plan.spec.headers, with_intervals(metrics, plan.spec.grid)
+    columns = [*plan.spec.grid, own["trial"], own["seed"], own["error"], *kinds]
+    moments = _Moments(len(plan.points), len(metrics))
     finished, causes = np.zeros(len(plan.points), int), Counter[str]()
     records = _records(plan, store)
     with path.open("w", encoding="utf-8", newline="") as file:
@@ -97,17 +106,16 @@ def write_runs(
             points, rows = map(list, zip(*batch, strict=True))
             table = pd.DataFrame(rows, columns=columns)
             file.write(csv_text(table, header=not file.tell()))
-            values = table[metrics].to_numpy(float)
-            for power, sums in enumerate(moments):
-                np.add.at(sums, points, np.where(np.isnan(values), 0, values**power))
-            np.add.at(finished, points, (table.error == "").to_numpy())
-            for cause in table.error[table.error != ""]:
+            moments.add(points, table[metrics].to_numpy(float))
+            errors = table[own["error"]]
+            np.add.at(finished, points, (errors == "").to_numpy())
+            for cause in errors[errors != ""]:
                 listed = cause in causes or len(causes) < _MOST_CAUSES
                 causes[cause if listed else "other causes."] += 1
-    means = _intervals(moments, metrics)
-    ends = [name + end for name in metrics if kinds[name] is bool for end in ("_low", "_high")]
+    means = moments.intervals([header for three in headers.values() for header in three])
+    ends = [end for name in metrics if kinds[name] is bool for end in headers[name][1:]]
     means[ends] = means[ends].clip(0, 1)
-    grid = grid_points(plan.spec).assign(runs=finished)
+    grid = grid_points(plan.spec).assign(**{own["runs"]: finished})
     return pd.concat([grid, means], axis=1), tuple(metrics), causes
 
 
@@ -129,24 +137,52 @@ def _measures(plan: Plan, store: Store) -> dict[str, type]:
 
 def _apart(plan: Plan, measures: Measures) -> Measures:
     """Rename a measure that would take the column of a setting, or one of the table's own."""
-    taken = COLUMNS.union(plan.spec.grid)
-    return {f"{name}_result" if name in taken else name: value for name, value in measures.items()}
+    headers = spare(measures, [*plan.spec.grid, *plan.spec.headers.values()], "_result")
+    return {headers[name]: value for name, value in measures.items()}
 
 
 def _records(plan: Plan, store: Store) -> Iterator[tuple[int, dict[str, Any]]]:
+    own = plan.spec.headers
     for number, point in enumerate(plan.points):
         values = dict(zip(plan.spec.grid, map(shown, point.values), strict=True))
         for trial, task in enumerate(plan.tasks(number), 1):
             error, measures = store.get(task.key) or ("It was not run.", {})
-            run = {"trial": trial, "seed": task.seed, "error": error}
+            run = {own["trial"]: trial, own["seed"]: task.seed, own["error"]: error}
             yield number, values | run | _apart(plan, measures)
 
 
-def _intervals(moments: Floats, metrics: list[str]) -> pd.DataFrame:
-    number, total, squares = moments
-    with np.errstate(invalid="ignore", divide="ignore"):
-        mean = total / number
-        variance = (squares - total * mean).clip(0) / (number - 1)
-        reach = student(number - 1) * np.sqrt(variance / number)
-    ends = {"": mean, "_low": mean - reach, "_high": mean + reach}
-    return pd.DataFrame({m + end: ends[end][:, j] for j, m in enumerate(metrics) for end in ends})
+class _Moments:
+    """Sums of 1, x and x squared, by grid point and metric.
+
+    Each x is measured from the point's first, or a large mean would round its variance away.
+    """
+
+    def __init__(self, points: int, metrics: int) -> None:
+        self._first = np.full((points, metrics), np.nan)
+        self._sums = np.zeros((3, points, metrics))
+        self._totals = np.zeros((points, metrics))
+
+    def add(self, points: list[int], values: Floats) -> None:
+        finite = pd.DataFrame(np.where(np.isfinite(values), values, np.nan))
+        firsts = finite.groupby(np.array(points)).first()
+        known = self._first[firsts.index]
+        self._first[firsts.index] = np.where(np.isnan(known), firsts.to_numpy(float), known)
+        with np.errstate(over="ignore", invalid="ignore"):
+            np.add.at(self._totals, points, np.where(np.isnan(values), 0, values))
+            gaps = values - np.nan_to_num(self._first[points])
+            for power, sums in enumerate(self._sums):
+                np.add.at(sums, points, np.where(np.isnan(gaps), 0, gaps**power))
+
+    def intervals(self, headers: list[str]) -> pd.DataFrame:
+        number, total, squares = self._sums
+        with np.errstate(all="ignore"):
+            variance = (squares - total * (total / number)).clip(0) / (number - 1)
+            reach = student(number - 1) * np.sqrt(variance / number)
+            # The plain mean of whole numbers is exact, but their sum may overflow.
+            mean = np.where(
+                np.isfinite(self._totals),
+                self._totals / number,
+                np.nan_to_num(self._first) + total / number,
+            )
+            ends = np.stack([mean, mean - reach, mean + reach], axis=-1)
+        return pd.DataFrame(ends.reshape(len(ends), len(headers)), columns=headers)

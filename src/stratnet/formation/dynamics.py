@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from stratnet.core.checks import whole
+from stratnet.core.checks import MOST, amount, whole
 from stratnet.core.errors import InputError, LimitError
 from stratnet.core.options import option
 from stratnet.core.parallel import Progress
@@ -30,6 +30,8 @@ Outcome: TypeAlias = Literal["converged", "cycle", "unsettled", "sampled"]
 
 ROUNDS = 100
 MOST_TIES = 50_000_000
+_MOST_NOISY_ROUNDS = 10_000_000
+"""Logit dynamics never end early, and each round's record stays in memory."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -148,7 +150,8 @@ def form(
     """
     variants = variants_of(max_ties, quadratic_cost, change_cost, same, same_bonus, pair_bonus)
     kind = _checked(dynamics, noise)
-    rounds = ROUNDS if rounds is None else whole("rounds", rounds, 1)
+    most = _MOST_NOISY_ROUNDS if kind == "logit" else MOST
+    rounds = ROUNDS if rounds is None else whole("rounds", rounds, 1, most)
     if preferences is None:
         raise InputError("Give preferences, such as stratnet.Preferences(alpha=2, beta=0.1).")
     net = starting_network(actors, start, max_ties, seed, groups)
@@ -179,8 +182,7 @@ def form(
 
 
 def _checked(dynamics: str, noise: float) -> str:
-    if not 0 <= noise < np.inf:
-        raise InputError(f"noise must be a finite number, 0 or more, but it is {noise:g}.")
+    amount("noise", noise, 0)
     if dynamics == "auto":
         return "logit" if noise else "best"
     if dynamics not in ("best", "logit", "pairwise"):

@@ -4,11 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import combinations, product
-from numbers import Real
 
 import pandas as pd
 
-from stratnet.core.checks import whole
+from stratnet.core.checks import amount, whole
 from stratnet.core.errors import InputError, LimitError
 from stratnet.core.results import Result
 from stratnet.formation.motifs import NAMES, Bound, bounds
@@ -124,8 +123,7 @@ def phases(size: int = 50, delta: float = 0.5) -> Phases:
     With 50 actors and delta 0.5, each of the four motifs is stable for some preferences.
     """
     size = whole("size", size, 3)
-    if not isinstance(delta, Real) or not 0 <= float(delta) <= 1:
-        raise InputError(f"delta must be a number from 0 to 1, not {delta!r}.")
+    delta = amount("delta", delta, 0, 1)
     if size > _MOST_ACTORS or 0 < delta < _LEAST_DELTA:
         raise LimitError(
             f"A phase diagram takes a size of at most {_MOST_ACTORS:,}, and a delta of 0 or at "

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from stratnet.core.arrays import Bools, Floats, Indices, Ints
+from stratnet.core.checks import amount
 from stratnet.core.parallel import Progress, in_batches, per_thread
 from stratnet.formation import pairs
 from stratnet.formation.best_response.response import Response, respond
@@ -87,10 +88,11 @@ def stability(
     <Stability nash=False, pairwise_nash=False>
     """
     net = as_network(network)
+    steps = amount("max_steps", max_steps, 0, np.inf)
     variants = variants_of(max_ties, quadratic_cost, change_cost, same, same_bonus, pair_bonus)
     game = game_of(net, preferences, variants, canonical_order(net))
     moves = _moves(game, progress)
-    actors = _frame(game, _responses(game, moves, max_steps, progress)).loc[net.labels]
+    actors = _frame(game, _responses(game, moves, steps, progress)).loc[net.labels]
     content, listed = actors.content[net.answered], _pairs(game, moves)
     undefined = np.isnan(game.tastes.alpha) & game.adj.answered
     blind = (undefined & _can_rise(game)).any()
@@ -171,11 +173,12 @@ def best_response(
     {'Bo': {'drop': ('Cy',), 'add': ('Ann',), 'gain': 1.5, 'proven': True}}
     """
     net = as_network(network)
+    steps = amount("max_steps", max_steps, 0, np.inf)
     variants = variants_of(max_ties, quadratic_cost, change_cost, same, same_bonus, pair_bonus)
     game = game_of(net, preferences, variants, canonical_order(net))
     rows = game.network.labels.get_indexer(net.labels[net.positions(actors)])
     responses: dict[int, Response] = {}
-    _search(game, rows[game.adj.answered[rows]], max_steps, responses, progress)
+    _search(game, rows[game.adj.answered[rows]], steps, responses, progress)
     return _frame(game, responses).iloc[rows].drop(columns="content")
 
 

@@ -104,15 +104,16 @@ def balance(
     )
 
 
-def _check_settings(within: object, against: str, seed: int) -> None:
-    if isinstance(within, bool) or not isinstance(within, Real) or not 0 <= float(within) <= 0.5:
+def _check_settings(within: Any, against: str, seed: int) -> None:
+    is_number = isinstance(within, Real) and not isinstance(within, bool)
+    if not (is_number and 0 <= within <= 0.5):
         raise InputError(
             f"The tolerance must be a number from 0 to 0.5, not {within!r}. For win rates of 48% "
             f"to 52%, give {option('within', 0.02)}."
         )
     if against not in ("uniform", "usage"):
         raise InputError(f"{option('against')} must be uniform or usage, not {against!r}.")
-    checks.whole("seed", seed, 0)
+    checks.any_seed(seed)
 
 
 def _named(given: Any, keyword: str, names: pd.Index[str]) -> tuple[str, ...]:

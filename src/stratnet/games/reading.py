@@ -8,6 +8,7 @@ import pandas as pd
 from scipy.special import expit
 
 from stratnet.core.arrays import Floats
+from stratnet.core.checks import any_seed, whole
 from stratnet.core.errors import InputError
 from stratnet.core.intervals import Z95
 from stratnet.core.options import option
@@ -94,8 +95,9 @@ def read_matchups(
     """
     if scale is not None and scale not in SCALES:
         raise InputError(f"The scale is {scale}. Give 1, 10 or 100, or counts or payoffs.")
-    if min_games is not None and min_games < 0:
-        raise InputError(f"{option('min_games', min_games)} is negative. Give 0 or more.")
+    any_seed(seed)
+    if min_games is not None:
+        whole("min_games", min_games, 0)
     cells, remarks = read_cells(path, encoding=encoding, headers=_HEADERS)
     with naming(path):
         found, notes = parse_game(cells, columns, scale)

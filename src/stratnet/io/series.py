@@ -53,11 +53,13 @@ def read_correlations(
         body = _in_order(body, time) if kind == "prices" else body
     values = np.column_stack([cell_numbers(body.iloc[:, k]) for k in places])
     values = _returns(values[~np.isnan(values).all(axis=1)], kind, labels)
+    units = _units(values)
+    values = values / units
     if flat := [k for k, series in zip(places, values.T, strict=True) if _is_flat(series)]:
         raise _unusable(cells, roles, stated, flat, "never varies, or is nearly empty")
     matrix = pd.DataFrame(_correlations(values, labels), labels, labels)
     notes = (*notes, said.sentence(), _sentence(values, kind))
-    return WeightTable(matrix, notes, "similarities", np.nanstd(values, axis=0, ddof=1))
+    return WeightTable(matrix, notes, "similarities", np.nanstd(values, axis=0, ddof=1) * units)
 
 
 def _roles(cells: pd.DataFrame, stated: dict[str, list[str | int]]) -> Roles:
@@ -69,7 +71,7 @@ def _roles(cells: pd.DataFrame, stated: dict[str, list[str | int]]) -> Roles:
     free = [k for k in range(width) if k not in used]
     texts = _text_columns(cells, free)
     if "time" not in places:
-        headed = [k for k in free if header and _TIME_HEADER.fullmatch(header[k].lower())]
+        headed = [k for k in free if _headed_as_time(cells, k, header)]
         dated = [k for k in texts if cells.iloc[1:20, k].str.contains(r"\d").all()]
         places["time"] = tuple((dated or headed)[:1])
     rest = tuple(k for k in free if k not in places["time"])
@@ -142,9 +144,20 @@ def _text_columns(cells: pd.DataFrame, places: list[int]) -> list[int]:
     return [k for k, is_text in zip(places, mostly, strict=True) if is_text]
 
 
+def _headed_as_time(cells: pd.DataFrame, place: int, header: tuple[str, ...] | None) -> bool:
+    """Whether a header names a time. An ``index`` of fractions that rise and fall is a series."""
+    if not header or not _TIME_HEADER.fullmatch(name := header[place].lower()):
+        return False
+    if name not in ("index", "period") or _text_columns(cells, [place]):
+        return True
+    values = cell_numbers(cells.iloc[1:, place])
+    steps = np.diff(values[np.isfinite(values)])
+    return not ((steps % 1 > 0).any() and (steps > 0).any() and (steps < 0).any())
+
+
 def _counts_time(cells: pd.DataFrame, place: int, header: tuple[str, ...] | None) -> bool:
     """Whether a column is headed as a time, or holds whole numbers that only rise or only fall."""
-    if header and _TIME_HEADER.fullmatch(header[place].lower()):
+    if _headed_as_time(cells, place, header):
         return True
     if not all(str(cell).isdecimal() for cell in cells.iloc[1:4, place]):
         return False
@@ -218,6 +231,12 @@ def _returns(values: Floats, kind: str, labels: pd.Index[Any]) -> Floats:
             f"give {option('correlate', 'returns')} if these are returns."
         )
     return np.diff(np.log(values), axis=0)
+
+
+def _units(values: Floats) -> Floats:
+    """Return a power of two near each series' size. Dividing by it is exact, and squares fit."""
+    sizes = np.abs(np.nan_to_num(values)).max(axis=0, initial=0)
+    return np.asarray(np.ldexp(0.5, np.frexp(sizes)[1]))
 
 
 def _is_flat(series: Floats) -> bool:

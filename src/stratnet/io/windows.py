@@ -146,7 +146,8 @@ def _edges(first: Any, last: Any, span: Any, window: Span) -> Times:
             f"of {window}, and the limit is {MOST_WINDOWS}. Give {option('window')} a longer "
             f"span{unit}."
         )
-    edges: Times = (start + np.arange(int(number) + 2) * span).astype(first.dtype)
+    with np.errstate(over="ignore"):  # The spare edge after a vast window is dropped.
+        edges: Times = (start + np.arange(int(number) + 2) * span).astype(first.dtype)
     return edges[: np.searchsorted(edges, last, side="right") + 1]
 
 

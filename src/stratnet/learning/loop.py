@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import psutil
 
-from stratnet.core.errors import InputError, LimitError
+from stratnet.core.checks import check_memory
+from stratnet.core.errors import InputError
 from stratnet.core.parallel import Progress
 from stratnet.games.matrix import checked, numbered
 from stratnet.learning.calibrated import calibrated_settings
@@ -178,7 +178,7 @@ def simulate(
     whole, table = _games(matchups, players)
     own = _own_values(settings, net)
     config = _resolved(settings | dict.fromkeys(own, "given"), net, whole, own)
-    _check_memory(config.bytes_needed(calibrated=bool(players)))
+    check_memory(config.bytes_needed(calibrated=bool(players)), "agents, strategies or rounds")
     names = numbered(config.strategies) if whole is None else whole.index
 
     # A network runs in canonical order, so that the order of its file cannot matter.
@@ -268,11 +268,3 @@ def _resolved(
             )
         settings["agents"] = len(values)
     return SimulationSettings.of(**settings)
-
-
-def _check_memory(needed: int) -> None:
-    if needed > (free := psutil.virtual_memory().available):
-        raise LimitError(
-            f"This run needs about {needed / 1e9:,.1f} GB of memory, and {free / 1e9:,.1f} GB is "
-            "free. Use fewer agents, strategies or rounds."
-        )

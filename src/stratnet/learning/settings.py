@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal, Self, TypeAlias
 
 from pydantic import Field, model_validator
 
+from stratnet.core.checks import MOST
 from stratnet.core.options import option
 from stratnet.core.settings import Checked
 
@@ -45,7 +46,9 @@ class SimulationSettings(Checked):
     )
     rule: Literal["boltzmann", "greedy"] = _field("boltzmann", "boltzmann or greedy choice.")
     temperature: float = _field(0.01, "Of Boltzmann choice, 0 or more; 0 is greedy.", ge=0)
-    rebuild_every: int = _field(1, "The rounds between rebuilds of trust, 1 or more.", ge=1)
+    rebuild_every: int = _field(
+        1, "The rounds between rebuilds of trust, 1 to 1e18.", ge=1, le=MOST
+    )
     seed: int = _field(0, "The seed of every random draw, 0 or more.", ge=0)
 
     preset: Literal["default", "printed"] = _field(
@@ -61,7 +64,9 @@ class SimulationSettings(Checked):
     specialisation: Share = _field(0.0, "How far skill differs by strategy, from 0 to 1.")
     direction: Share = _field(0.0, "How far agents ignore peers who do worse, from 0 to 1.")
     drift: Share = _field(0.0, "The standard deviation of a matchup's step each round, 0 to 1.")
-    patch_every: int = _field(0, "The rounds between random patches; 0 for none.", ge=0)
+    patch_every: int = _field(
+        0, "The rounds between random patches, up to 1e18; 0 for none.", ge=0, le=MOST
+    )
     patch_size: Share = _field(0.5, "How far a random patch moves the matchups, from 0 to 1.")
     ladder: Share = _field(0.0, "From 0, random opponents, to 1, the nearest in performance.")
     learner: Literal["counts", "thompson", "ucb"] = _field("counts", "counts, thompson or ucb.")

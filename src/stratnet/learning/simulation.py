@@ -13,6 +13,7 @@ from scipy.sparse import csr_array
 
 from stratnet.core.arrays import Bools, Floats, Indices, Ints
 from stratnet.core.errors import InputError
+from stratnet.core.headers import spare
 from stratnet.core.results import Result
 from stratnet.io.source import Origin
 from stratnet.learning.beliefs import GAMES
@@ -124,7 +125,7 @@ class Simulation(Result):
         """The last trust graph, with the columns of :meth:`to_frame` as attributes."""
         ties, own = self._ties(), self.to_frame().set_axis(self.agents)
         if (real := self.network) is not None:
-            kept = real.attributes.drop(columns=own.columns, errors="ignore")
+            kept = real.attributes.rename(columns=spare(real.attributes.columns, own, "_attribute"))
             origin = Origin(f"simulated trust on {real.origin.name}")
             return replace(real, ties=ties, attributes=kept.join(own), origin=origin)
         size = len(self.agents)

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from stratnet.core.arrays import Floats, Indices
+from stratnet.core.checks import amount
 from stratnet.core.errors import InputError
 from stratnet.core.options import option
 from stratnet.core.prose import some
@@ -31,6 +32,7 @@ def starting_shares(start: Any, names: pd.Index) -> Floats:
         raise InputError(f"{what} must give {some(bad)} a share of 0 or more.")
     if not shares.any():
         raise InputError(f"{what} must give some strategy a share above 0.")
+    amount("start", float(shares.max()), 0)
     return np.asarray(shares / shares.sum())
 
 

@@ -7,6 +7,7 @@ import pandas as pd
 from scipy.sparse import csc_array, csr_array
 
 from stratnet.core.arrays import Bools, Floats, Indices, Ints
+from stratnet.core.checks import spelled
 from stratnet.core.errors import InputError
 from stratnet.core.kernels import bare_subkernel, kernel, subkernel
 from stratnet.core.options import option
@@ -72,12 +73,15 @@ def _caps(network: Network, max_ties: int | str | None) -> Ints:
     size = len(network)
     if max_ties is None:
         return np.full(size, size, dtype=np.int64)
+    if isinstance(max_ties, int):
+        max_ties = min(max_ties, size)  # A larger one may not fit a float.
     given = network.column(max_ties) if isinstance(max_ties, str) else pd.Series([max_ties])
     caps = pd.to_numeric(given, errors="coerce")
     bad = ~((caps >= 0) & (caps % 1 == 0)) & (given.notna() | (not isinstance(max_ties, str)))
     if bad.any():
         raise InputError(
-            f"max_ties must be a whole number, 0 or more, not {str(given[bad].iloc[0])!r}."
+            f"{spelled('max_ties')} must be a whole number, 0 or more, not "
+            f"{str(given[bad].iloc[0])!r}."
         )
     limits = caps.fillna(size).clip(upper=size).to_numpy(dtype=np.int64)
     return np.broadcast_to(limits, size).copy()

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from stratnet.core.arrays import Floats, Indices, Ints
+from stratnet.core.checks import amount
 from stratnet.core.errors import InputError
 from stratnet.core.kernels import bare_subkernel
 from stratnet.core.options import option
@@ -91,6 +92,8 @@ def game_of(
     check_caps(net, adj, np.flatnonzero(net.answered))
     matrix = variants.get("pair_bonus")
     paired = covariates_of(network, rows, listed=None if matrix is None else {"pair_bonus": matrix})
+    for extreme in (paired.listed.min(initial=0), paired.listed.max(initial=0)):
+        amount("pair_bonus", float(extreme))
     tastes = _tastes(net, wants, variants, paired)
     if tastes.whole and net.weighted:
         raise InputError(
@@ -102,9 +105,9 @@ def game_of(
 
 
 def _tastes(net: Network, wants: pd.DataFrame, variants: Variants, paired: Covariates) -> Tastes:
-    quadratic = _amount("quadratic_cost", variants.get("quadratic_cost"), 0)
-    change = _amount("change_cost", variants.get("change_cost"), 0)
-    same_bonus, same = _amount("same_bonus", variants.get("same_bonus")), variants.get("same")
+    quadratic = amount("quadratic_cost", variants.get("quadratic_cost") or 0, 0)
+    change = amount("change_cost", variants.get("change_cost") or 0, 0)
+    same_bonus, same = amount("same_bonus", variants.get("same_bonus") or 0), variants.get("same")
     if bool(same_bonus) != bool(same) and not (same and variants.get("same_bonus") == 0):
         both = f"{option('same_bonus')} and {option('same')}"
         raise InputError(f"{both} go together: give the bonus and the attribute.")
@@ -121,13 +124,6 @@ def _tastes(net: Network, wants: pd.DataFrame, variants: Variants, paired: Covar
         kind_idx=members.astype(np.int32),
         whole=bool(quadratic or change or variants.get("max_ties") is not None),
     )
-
-
-def _amount(name: str, value: float | None, least: float = -np.inf) -> float:
-    if not np.isfinite(amount := float(value or 0)) or amount < least:
-        floor = ", 0 or more" if least == 0 else ""
-        raise InputError(f"{name} must be a finite number{floor}, but it is {amount:g}.")
-    return amount
 
 
 @bare_subkernel

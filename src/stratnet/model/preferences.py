@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from stratnet.core.arrays import Bools, Floats
+from stratnet.core.checks import LARGEST, span
 from stratnet.core.errors import InputError
 from stratnet.core.prose import some
 from stratnet.model.motives import TERMS
@@ -19,7 +20,10 @@ PerActor: TypeAlias = "float | Sequence[float] | Floats | Mapping[Any, float] | 
 """One number for everyone, one for each actor in the network's order, or one for each label."""
 
 WEIGHTS = ("alpha", "beta", "gamma", "delta")
-_LEAST = {"alpha": 0, "gamma": 0, "delta": 0} | {term.name: term.least for term in TERMS}
+LEAST = {"alpha": 0, "beta": -LARGEST, "gamma": 1 / LARGEST, "delta": 0}
+LEAST |= {term.name: max(term.least, -LARGEST) for term in TERMS}
+_NEGLIGIBLE = 1e-30
+"""A smaller taste counts as 0 in finding alpha and delta, whose powers would overflow."""
 
 
 @dataclass(frozen=True, init=False, eq=False)
@@ -37,7 +41,7 @@ class Preferences:
     beta
         The weight of closed triads. A broker's is negative.
     gamma
-        The cost of a tie, above 0.
+        The cost of a tie, at least 1e-12.
     delta
         The discount for each further step of a walk, 0 or more.
 
@@ -175,8 +179,10 @@ class Preferences:
         if "alpha" in v:
             v["reciprocity"] = v["alpha"] * v["delta"] / v["gamma"]
             v["cycles"], v["closure"] = v["reciprocity"] * v["delta"], v["beta"] / v["gamma"]
+            _check_implied(v)
         else:
-            known = np.where((v["reciprocity"] > 0) & (v["cycles"] > 0), v["reciprocity"], np.nan)
+            both = np.minimum(v["reciprocity"], v["cycles"]) > _NEGLIGIBLE
+            known = np.where(both, v["reciprocity"], np.nan)
             v["delta"] = v["cycles"] / known
             v["alpha"], v["beta"] = known / v["delta"], v["closure"]
             v["gamma"] = np.ones(len(index))
@@ -189,15 +195,14 @@ def _checked(name: str, value: PerActor) -> Floats | pd.Series[float]:
         labelled = labelled.rename(str)
     try:
         numbers = np.array(value if labelled is None else labelled, dtype=float)
-    except (TypeError, ValueError) as error:
+    except (TypeError, ValueError, OverflowError) as error:
         raise InputError(f"{name} must be a number, or one for each actor ({error}).") from None
-    least, strict = _LEAST.get(name, -np.inf), name == "gamma"
-    allowed = numbers > least if strict else numbers >= least
-    if (bad := np.flatnonzero(~(np.isfinite(numbers) & allowed))).size:
-        floor = f", above {least}" if strict else f", {least} or more" if least > -np.inf else ""
+    least = LEAST[name]
+    if (bad := np.flatnonzero(~((numbers >= least) & (numbers <= LARGEST)))).size:
         whose = "" if labelled is None else f" for actor {labelled.index[bad[0]]!r}"
         raise InputError(
-            f"{name} must be a finite number{floor}, but it is {numbers.flat[bad[0]]:g}{whose}."
+            f"{name} must be a number {span(least, LARGEST)}, but it is "
+            f"{numbers.flat[bad[0]]:g}{whose}."
         )
     if labelled is None:
         return numbers
@@ -205,6 +210,15 @@ def _checked(name: str, value: PerActor) -> Floats | pd.Series[float]:
         twice = labelled.index[labelled.index.duplicated()][0]
         raise InputError(f"{name} is given twice for actor {twice!r}. Keep one.")
     return pd.Series(numbers, labelled.index)
+
+
+def _check_implied(values: Mapping[str, Floats]) -> None:
+    for name in MOTIVES:
+        if (most := np.nan_to_num(abs(np.asarray(values.get(name, 0)))).max(initial=0)) > LARGEST:
+            raise InputError(
+                f"alpha, beta, gamma and delta make {name} worth {most:.3g} ties, but it must be "
+                f"{span(LEAST[name], LARGEST)}. Lower the others, or raise gamma."
+            )
 
 
 def _aligned(

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from stratnet.core.errors import InputError
+from stratnet.core.headers import spare, with_intervals
 from stratnet.core.prose import some
 from stratnet.inference.population.result import Population
 from stratnet.io.output import PathLike, csv_text, write_text
@@ -37,10 +38,10 @@ class Comparison:
 
     def to_frame(self) -> pd.DataFrame:
         """Return the estimates and then the facts, in columns ``NAME, NAME_low, NAME_high``."""
-        blocks = []
+        blocks, headers = [], with_intervals(self.facts.columns, ())
         for name, facts in self.facts.items():
             block = pd.concat([self.estimates[name].astype(object), facts.to_frame("coefficient")])
-            blocks.append(block.set_axis([name, f"{name}_low", f"{name}_high"], axis=1))
+            blocks.append(block.set_axis(headers[str(name)], axis=1))
         return pd.concat(blocks, axis=1).rename_axis("term")
 
     def to_csv(self, path: PathLike | None = None) -> str:
@@ -145,6 +146,7 @@ def compare(fits: Sequence[Population] | Mapping[str, Population]) -> Comparison
     }
     estimates = pd.concat(tables, axis=1).reindex(sorted(ranks, key=ranks.__getitem__))
     facts = pd.DataFrame({name: _facts(fit) for name, fit in named.items()}, dtype=object)
+    facts = facts.rename(index=spare(facts.index, estimates.index))
     return Comparison(estimates.rename_axis("term"), facts[facts.ne("").any(axis=1)], _notes(named))
 
 

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from stratnet.core.arrays import Bools, Floats, Ints
-from stratnet.core.checks import whole
+from stratnet.core.checks import amount, check_memory, whole
 from stratnet.core.errors import InputError
 from stratnet.core.options import option
 from stratnet.core.parallel import Progress
@@ -185,6 +185,7 @@ def what_if(
     variants = {**given} if groups is None else {**given, "groups": groups}
     settings = WhatIfSettings(gone, cost, draws, bound, habit and not preferences, seed, variants)
     _check(settings)
+    check_memory(0 if preferences else 8 * len(MOTIVES) * draws * len(net), "draws")
     if preferences and not isinstance(preferences, Preferences):
         raise InputError("preferences must be a stratnet.Preferences. Pass a fit as the source.")
     fit = None
@@ -218,9 +219,8 @@ def _refuse_game_settings(arguments: dict[str, Any]) -> None:
 
 
 def _check(settings: WhatIfSettings) -> None:
-    for name, value in (("cost", settings.cost), ("bound", settings.bound)):
-        if not 1e-3 <= value <= 1e3:
-            raise InputError(f"{name} must be a number from 0.001 to 1,000, not {value:g}.")
+    amount("cost", settings.cost, 1e-3, 1e3)
+    amount("bound", settings.bound, 1e-3, 1e3)
     whole("draws", settings.draws, 1, _MOST_DRAWS)
     if not settings.remove and settings.cost == 1:
         raise InputError(

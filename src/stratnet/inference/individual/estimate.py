@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from stratnet.core.arrays import Floats, Ints
-from stratnet.core.checks import names, whole
+from stratnet.core.checks import any_seed, names
 from stratnet.core.errors import InputError, LimitError
 from stratnet.core.parallel import Progress, in_batches
 from stratnet.core.seeds import generator
@@ -105,7 +105,7 @@ def infer(
     box = _box(bounds)
     if point not in ("smallest", "largest"):
         raise InputError(f"point must be 'smallest' or 'largest', not {point!r}.")
-    whole("seed", seed, 0)
+    any_seed(seed)
     for name in same:
         net.column(name)
 

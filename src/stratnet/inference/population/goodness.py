@@ -11,7 +11,7 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 from stratnet.core.arrays import Bools, Floats, Ints, Places
-from stratnet.core.checks import whole
+from stratnet.core.checks import MOST_DRAWS, whole
 from stratnet.core.intervals import student
 from stratnet.core.kernels import kernel
 from stratnet.core.parallel import Progress, in_batches
@@ -138,7 +138,9 @@ def check_fit(
 
     ties, measure = known(observed), _undirected_census if undirected else _census
     sources = _sources(ties, answered, seed)
-    draws = _affordable(ties, len(sources)) if draws is None else whole("draws", draws, 2)
+    draws = (
+        _affordable(ties, len(sources)) if draws is None else whole("draws", draws, 2, MOST_DRAWS)
+    )
 
     def census(part: Ints) -> list[_Census]:
         return [measure(known(draw(int(k))), answered, sources) for k in part]

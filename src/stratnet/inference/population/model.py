@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 
 from stratnet.core.arrays import Ints
-from stratnet.core.checks import names, whole
+from stratnet.core.checks import amount, any_seed, names
 from stratnet.core.errors import InputError, LimitError
+from stratnet.core.headers import spare
 from stratnet.core.options import option
 from stratnet.core.parallel import Progress
 from stratnet.core.prose import some
@@ -28,6 +29,8 @@ from stratnet.network.network import Network, NetworkLike
 from stratnet.network.order import canonical_order
 
 _MOST_VALUES, _MOST_SAME = 20, 5
+_LEAST_LEVEL = 1e-9
+_OUR_TERMS = *MOTIVES, *(f"{name}_spread" for name in MOTIVES), *ERGM_TERMS, *OTHER_TERMS
 
 
 def population(
@@ -121,8 +124,7 @@ def population(
     >>> bool(pop.terms.low["same_group"] > 0)
     True
     """
-    if not 0 < level < 1:
-        raise InputError(f"level must lie between 0 and 1, such as 0.9, not {level:g}.")
+    level = amount("level", level, _LEAST_LEVEL, 1 - _LEAST_LEVEL)
     if (networks is None) == (waves is None) or (waves is not None and previous is not None):
         raise InputError("Give either networks, with any previous wave, or waves.")
     if waves is not None and separate:
@@ -148,12 +150,14 @@ def population(
         max_ties=max_ties,
         kinds=kinds,
         level=level,
-        seed=whole("seed", seed, 0),
+        seed=any_seed(seed),
     )
     order = canonical_order(replace(net, ties=overlaid(given, net.labels)))
     ordered = net.take(order)
     receivers = _receivers(ordered, settings.receiver)
-    _check_terms(settings, list(receivers.columns))
+    _check_terms(settings)
+    taken = [*_OUR_TERMS, *replace(settings, covariates=()).covariate_terms, *receivers]
+    settings = replace(settings, covariates=tuple(spare(settings.covariates, taken).values()))
     check_caps(net, adjacency_of(net, max_ties), np.flatnonzero(net.answered))
     codes, kind_names = _categories(ordered, kinds) if kinds else (np.zeros(len(net), int), [""])
     pairs = covariates_of(net, order, settings.same, settings.difference, covariates)
@@ -162,7 +166,7 @@ def population(
     return (fit_ergm if settings.ergm else fit_choices)(data, progress)
 
 
-def _check_terms(settings: PopulationSettings, receivers: list[str]) -> None:
+def _check_terms(settings: PopulationSettings) -> None:
     asked = settings.terms or ()
     if gone := [term for term in asked if term in ("cost", "quadratic_cost")]:
         raise InputError(
@@ -187,10 +191,6 @@ def _check_terms(settings: PopulationSettings, receivers: list[str]) -> None:
         raise InputError("Every tie is returned, so closure is the only motive. Ask for that.")
     if len(settings.same) > _MOST_SAME:
         raise LimitError(f"At most {_MOST_SAME} columns can be given to {option('same')}.")
-    ours = [*MOTIVES, *(f"{name}_spread" for name in MOTIVES), *ERGM_TERMS, *OTHER_TERMS]
-    every = pd.Index([*ours, *settings.covariate_terms, *receivers])
-    if every.has_duplicates:
-        raise InputError(f"Two terms are named {every[every.duplicated()][0]!r}. Rename yours.")
 
 
 def _categories(net: Network, name: str) -> tuple[Ints, list[str]]:
@@ -207,12 +207,16 @@ def _categories(net: Network, name: str) -> tuple[Ints, list[str]]:
 def _receivers(net: Network, columns: Sequence[str]) -> pd.DataFrame:
     """Return a column for each numeric attribute, and for each category but the commonest."""
     terms: dict[str, Any] = {}
+
+    def add(name: str, values: Any) -> None:
+        terms[spare([name], terms)[name]] = values
+
     for name in columns:
         text = net.column(name).dropna().astype(str).str.replace(",", ".")
         if pd.to_numeric(text, errors="coerce").notna().all():
-            terms[f"receiver_{name}"] = numbers_of(net, name)
+            add(f"receiver_{name}", numbers_of(net, name))
             continue
         codes, values = _categories(net, name)
         for code in np.delete(np.arange(len(values)), np.bincount(codes).argmax()):
-            terms[f"receiver_{name}_{values[code]}"] = codes == code
+            add(f"receiver_{name}_{values[code]}", codes == code)
     return pd.DataFrame(terms, range(len(net)), dtype=float)

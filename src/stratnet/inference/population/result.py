@@ -12,7 +12,7 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 from stratnet.core.arrays import Bools, Ints
-from stratnet.core.checks import whole
+from stratnet.core.checks import MOST_DRAWS, any_seed, whole
 from stratnet.core.errors import InputError, LimitError
 from stratnet.core.options import option
 from stratnet.core.parallel import Progress
@@ -199,7 +199,7 @@ class Population(Result):
         <Network of 18 actors and 88 ties>
         """
         simulator = _simulator_of(self)
-        ties, back = simulator.draw(whole("seed", seed, 0), most_ties), simulator.order.argsort()
+        ties, back = simulator.draw(any_seed(seed), most_ties), simulator.order.argsort()
         drawn = ties.astype(np.float64)[back][:, back]
         return replace(self.network, ties=drawn.sorted_indices(), log=None)
 
@@ -247,7 +247,7 @@ def goodness_of_fit(population: Population, *, draws: int | None = None, seed: i
     200
     """
     return _simulator_of(population).check(
-        draws if draws is None else whole("draws", draws, 2), seed
+        draws if draws is None else whole("draws", draws, 2, MOST_DRAWS), seed
     )
 
 

@@ -11,7 +11,7 @@ from stratnet.core.arrays import Floats, Ints
 from stratnet.core.errors import InputError
 from stratnet.core.options import option
 from stratnet.io.games.charts import ROUNDING, Chart, Scale, are_counts, parse_chart, whole_of
-from stratnet.io.games.squares import RECORD, Square, cell_values
+from stratnet.io.games.squares import RECORD, Square, bounded, cell_values
 from stratnet.io.games.strategies import coded
 from stratnet.io.tables import numbers
 
@@ -89,7 +89,7 @@ def _tally(rows: pd.DataFrame, role: str) -> Floats:
         raise InputError(
             f"Row {rows.index[k]} below the header has {role} {values[k]:g}. Give a count."
         )
-    return values
+    return bounded(values)
 
 
 def square_counts(square: Square, scale: Scale | None) -> Chart | Counts | None:

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from stratnet.core.arrays import Floats
+from stratnet.core.checks import LARGEST, span
 from stratnet.core.errors import InputError
 from stratnet.core.options import option
 from stratnet.core.prose import some
@@ -85,7 +86,14 @@ def _plain(cells: np.ndarray) -> pd.Series[str]:
 
 def cell_values(cells: np.ndarray, *, counts: bool = False) -> Floats:
     """Return cells as numbers, without any percent sign, and with NaN for the empty."""
-    return numbers(_plain(cells), counts=counts).reshape(cells.shape)
+    return bounded(numbers(_plain(cells), counts=counts)).reshape(cells.shape)
+
+
+def bounded(values: Floats) -> Floats:
+    """Return a game's numbers, unless one is too large to be a count, a chance or a payoff."""
+    for value in values[abs(values) > LARGEST][:1]:
+        raise InputError(f"A cell is {value:g}, but must be {span(-LARGEST, LARGEST)}. Mend it.")
+    return values
 
 
 def _square(grid: np.ndarray) -> tuple[pd.Index[str], np.ndarray, dict[str, str]]:

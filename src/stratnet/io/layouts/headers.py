@@ -98,7 +98,9 @@ def _header_and_rows(
         return None, table
     rows = table.iloc[1:]
     if (again := rows.iloc[:, 0] == first[0]).any():
-        rows = rows[~(again & (rows.iloc[:, 1] == first[1]))]
+        others = rows[~(again & (rows.iloc[:, 1] == first[1]))]
+        # Joined files repeat their header. It is a tie only if both its words name actors.
+        rows = rows if all((others == word).any(axis=None) for word in first[:2]) else others
     return first, rows
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from stratnet.core.checks import whole
+from stratnet.core.checks import any_seed
 from stratnet.core.errors import InputError
 from stratnet.core.intervals import student
 from stratnet.core.options import option
@@ -81,7 +81,7 @@ def calibrate(
     >>> sn.calibrate(log).forecast.index[0]
     'Fox'
     """
-    seed, game = whole("seed", seed, 0), _read(log, until, columns, encoding)
+    seed, game = any_seed(seed), _read(log, until, columns, encoding)
     record = record_of(game.matches, game.strategies, period)
     end, size = len(record.games.score), len(record.strategies)
     found = fit_afresh(record, end)

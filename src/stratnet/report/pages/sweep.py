@@ -6,6 +6,7 @@ from itertools import islice, product
 import numpy as np
 import pandas as pd
 
+from stratnet.core.headers import spare
 from stratnet.core.prose import count, some
 from stratnet.experiments.result import Sweep
 from stratnet.report.pages.blocks import Block, Cell, Facts, Findings, Page, Table, Text, picture
@@ -44,6 +45,8 @@ def settings_of(result: Sweep) -> dict[str, str]:
     """Return the spec as short texts."""
     spec = result.spec
     settings = {"model": label(spec.model), "trials": f"{spec.trials:,}", "seed": str(spec.seed)}
+    headers = spare(settings, [*spec.fixed, *spec.grid])
+    settings = {headers[name]: value for name, value in settings.items()}
     settings |= {name: label(value) for name, value in spec.fixed.items()}
     if spec.paired:
         settings["sharing their seeds"] = some(spec.paired)
@@ -51,10 +54,11 @@ def settings_of(result: Sweep) -> dict[str, str]:
 
 
 def _failures(result: Sweep) -> list[Block]:
-    lacking = result.means[result.means["runs"] < result.spec.trials]
+    runs = result.spec.headers["runs"]
+    lacking = result.means[result.means[runs] < result.spec.trials]
     shown = lacking.head(_MOST_ROWS)
     causes = {"Cause": result.causes, "Runs": result.causes.values()}
-    where = _grid(result, shown) | {"Failed runs": result.spec.trials - shown["runs"]}
+    where = _grid(result, shown) | {_own(result, "Failed runs"): result.spec.trials - shown[runs]}
     notice = "The means leave out failed runs, which may differ from those that finished."
     blocks: list[Block] = [Text(notice, "notice"), Table("causes", causes)]
     if varied(result):
@@ -88,9 +92,9 @@ def _maps(result: Sweep, metrics: list[str]) -> list[Block]:
 
 def _points(result: Sweep, metrics: list[str]) -> list[Block]:
     shown = result.means.head(_MOST_ROWS)
-    columns = _grid(result, shown) | {"Runs": shown["runs"]}
+    columns = _grid(result, shown) | {_own(result, "Runs"): shown[result.spec.headers["runs"]]}
     columns |= {
-        name: [_mean(shown, name, row) for row in range(len(shown))]
+        name: [_mean(result, name, row) for row in range(len(shown))]
         for name in metrics[:_MOST_COLUMNS]
     }
     return [*_cut(len(result.means), "grid points"), Table("means", columns)]
@@ -101,11 +105,11 @@ def _metrics(result: Sweep, metrics: list[str]) -> list[Block]:
     means, names = result.means, metrics[:_MOST_ROWS]
     columns: dict[str, object] = {"Metric": names}
     if not varied(result):
-        columns["Mean"] = [_mean(means, name, 0) for name in names]
+        columns["Mean"] = [_mean(result, name, 0) for name in names]
     else:
         for end, find in (("Lowest", np.nanargmin), ("Highest", np.nanargmax)):
             rows = [int(find(means[name])) for name in names]
-            columns[f"{end} mean"] = [_mean(means, *two) for two in zip(names, rows, strict=True)]
+            columns[f"{end} mean"] = [_mean(result, *two) for two in zip(names, rows, strict=True)]
             columns[f"{end} at"] = [
                 ", ".join(f"{name} {label(means[name].iloc[row])}" for name in varied(result))
                 for row in rows
@@ -121,8 +125,12 @@ def _grid(result: Sweep, rows: pd.DataFrame) -> dict[str, object]:
     return {name: [cell(value) for value in rows[name].tolist()] for name in names}
 
 
-def _mean(means: pd.DataFrame, metric: str, row: int) -> Cell:
-    mean, low, high = (float(means[metric + end].iloc[row]) for end in ("", "_low", "_high"))
+def _own(result: Sweep, header: str) -> str:
+    return spare([header], result.means)[header]
+
+
+def _mean(result: Sweep, metric: str, row: int) -> Cell:
+    mean, low, high = (float(result.means[name].iloc[row]) for name in result.headers[metric])
     interval = "" if np.isnan(low) else f"{number(low)} to {number(high)}"
     return Cell(number(mean), (mean,), interval, "number")
 

@@ -5,6 +5,7 @@ from textwrap import fill
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
@@ -18,6 +19,7 @@ from stratnet.report.plot.labels import shorten
 from stratnet.report.text.ranges import number
 
 _MOST_BARS, _MOST_TICKS, _MOST_NUMBERED = 30, 12, 12
+_ENDLESS = 1e100
 _MARKERS = "osD^vP"
 _PLATE = {"boxstyle": "round,pad=0.15", "fc": "white", "lw": 0, "alpha": 0.85}
 
@@ -66,8 +68,7 @@ def sweep(
     ['skill 0.5', 'skill 1']
     """
     metric, (x, by) = _metric(result, metric), _chosen(result, x, by, at or {})
-    ends = ("", "_low", "_high")
-    mean, low, high = (_plane(result, metric + end, x, by, at or {}) for end in ends)
+    mean, low, high = (_plane(result, name, x, by, at or {}) for name in result.headers[metric])
     ax, values = canvas.axes(ax, 4.0), result.spec.grid[x] if x else ["all runs"]
     ordered = len(values) > 1 and all(map(_is_number, values))
     places = np.array(values if ordered else range(len(values)), float)
@@ -142,7 +143,7 @@ def heatmap(
     metric, (x, y) = _metric(result, metric), _chosen(result, x, y, at or {})
     if not (x and y):
         raise InputError("A heat map needs two settings that vary. Use plot.sweep.")
-    mean, every = _plane(result, metric, x, y, at or {}), result.means[metric].dropna()
+    mean, every = _plane(result, metric, x, y, at or {}), _drawable(result, metric).dropna()
     least, most = (every.min(), every.max()) if len(every) else (0, 1)
     left = 0.07 + 0.011 * max(len(label(value)) for value in result.spec.grid[y])  # For names.
     ax = canvas.axes(ax, 4.2, place=(left, 0.17, 0.99 - left, 0.79))
@@ -173,7 +174,8 @@ def label(value: object) -> str:
 
 
 def _is_number(value: object) -> bool:
-    return isinstance(value, int | float) and not isinstance(value, bool)
+    """Whether a value has a place on a scale. Infinity, and what stands in for it, has none."""
+    return isinstance(value, int | float) and not isinstance(value, bool) and abs(value) < _ENDLESS
 
 
 def _metric(result: Sweep, metric: str | None) -> str:
@@ -208,12 +210,18 @@ def _place(result: Sweep, name: str, at: Mapping[str, Any]) -> int:
     raise InputError(f"The grid has no {name} {at[name]!r}. It has {some([*map(label, values)])}.")
 
 
+def _drawable(result: Sweep, column: str) -> "pd.Series[float]":
+    return result.means[column].where(result.means[column].abs() < _ENDLESS)
+
+
 def _plane(
     result: Sweep, column: str, x: str | None, y: str | None, at: Mapping[str, Any]
 ) -> Floats:
     """Return a column of the means with a row for each ``y`` and a column for each ``x``."""
     grid = result.spec.grid
-    cube = result.means[column].to_numpy(float).reshape([len(values) for values in grid.values()])
+    cube = (
+        _drawable(result, column).to_numpy(float).reshape([len(values) for values in grid.values()])
+    )
     plane = cube[tuple(slice(None) if n in (x, y) else _place(result, n, at) for n in grid)]
     return np.atleast_2d(plane.T if [n for n in grid if n in (x, y)] == [x, y] else plane)
 

@@ -84,7 +84,7 @@ def test_a_window_implies_waves_and_other_commands_choose_one(given, capsys):
     status("population", "log.csv", "--window", 1, "-o", "out")
     assert [wave.ties.nnz for wave in given["waves"]] == [len(pd.read_csv(f)) for f in FILES]
     assert status("convert", "log.csv", "--window", 1, "--layer", 2, "-o", "second.csv") == 0
-    assert len(pd.read_csv("second.csv").dropna()) == len(pd.read_csv("oak2.csv"))
+    assert len(pd.read_csv("second.csv")) == len(pd.read_csv("oak2.csv"))
 
 
 def test_separate_files_are_not_asked_about(given):

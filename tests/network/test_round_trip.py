@@ -154,6 +154,8 @@ def test_an_edge_list_is_not_read_without_its_own_companion(tmp_path):
     path = sn.write(sn.datasets.sampson(), tmp_path / "my monks.csv")
     companion = tmp_path / "my monks.actors.json"
     assert sn.read(pd.read_csv(path)).ties.nnz == 88
+    path.write_text(path.read_text().replace("(", "[").replace(",", ";"))
+    assert facts(sn.read(path)) == facts(sn.datasets.sampson())
     companion.write_text(companion.read_text("utf-8").replace("Loyal", "Royal"))
     with pytest.raises(InputError, match="has been changed"):
         sn.read(path)

@@ -28,7 +28,7 @@ from stratnet.io.tables import numbers, top_rows
 from stratnet.io.times import times_of
 
 _SUFFIX = ".actors.json"
-_MARK = re.compile(rf"see ([\w.%~-]+{re.escape(_SUFFIX)}) \(([0-9a-f]{{12}})\)", re.IGNORECASE)
+_MARK = re.compile(rf"see[ _]([\w.%~-]+{re.escape(_SUFFIX)})\W*(\w*)\W*", re.IGNORECASE)
 
 
 class Mark(NamedTuple):
@@ -124,7 +124,7 @@ def joined(cells: pd.DataFrame, companion: str, day_first: bool | None = None) -
         raise InputError("The header needs source, target and weight, once each. Put them back.")
     spelled = spellings(actors.index)
     i, j = (places_among(rows[end], spelled) for end in ("source", "target"))
-    if strangers := [*rows["source"][i < 0].unique(), *rows["target"][j < 0].unique()]:
+    if strangers := dict.fromkeys([*rows["source"][i < 0], *rows["target"][j < 0]]):
         raise InputError(
             f"The file that the header names has no actor {some(list(map(repr, strangers)))}. Mend "
             "the spelling, or delete the last column to read the ties alone."
@@ -140,7 +140,9 @@ def joined(cells: pd.DataFrame, companion: str, day_first: bool | None = None) -
 def spellings(labels: pd.Index[str]) -> pd.Index[str]:
     """Return labels as they are once written to a cell and read, which trims and unifies them."""
     table = pd.DataFrame({"row": np.arange(len(labels)), "label": labels})
-    found = pd.Index(split_cells(decode(csv_text(table).encode(), "utf-8"))[1].iloc[1:])
+    found: pd.Index[str] = pd.Index(
+        split_cells(decode(csv_text(table).encode(), "utf-8"))[1].iloc[1:]
+    )
     if len(alike := labels[found.duplicated(keep=False) | (found == "")]):
         raise InputError(
             f"CSV cannot tell the labels {some(list(map(repr, alike)))} from each other or from a "

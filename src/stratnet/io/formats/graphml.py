@@ -121,7 +121,7 @@ def graphml_text(
     actors: pd.DataFrame, stated: Stated, ties: Layer, times: Sequence[str] | None = None
 ) -> str:
     """Return a file whose only edges are the ties. ``times`` lists each tie's contacts."""
-    schema = {
+    schema: saved.Schema = {
         f"d{k}": {"name": name} | saved.type_of(column)
         for k, (name, column) in enumerate(actors.items())
     }
@@ -166,7 +166,7 @@ def _shown(names: list[str]) -> list[str]:
 
 def _statements(stated: Stated) -> dict[str, pd.Series[Any]]:
     """Return the node data that hold groups, and pairs that are not choices, if there are any."""
-    found = {saved.GROUP: pd.Series(stated.groups).astype("Int64")}
+    found: dict[str, pd.Series[Any]] = {saved.GROUP: pd.Series(stated.groups).astype("Int64")}
     for kind, key in saved.PAIRS.items():
         senders, receivers = getattr(stated, kind)
         lists = pd.Series([f"n{j}" for j in receivers], dtype=object).groupby(senders).agg(" ".join)

@@ -146,6 +146,6 @@ def _contacts(ties: Layer, times: list[list[str]], stated: Stated) -> Layer:
     """Return a row for each time. A tie without any is an undated contact, unless it is fixed."""
     forced = stated.forces(ties)
     listed = [each or ([] if fixed else [""]) for each, fixed in zip(times, forced, strict=True)]
-    rows = np.repeat(np.arange(len(listed)), list(map(len, listed))) if listed else []
+    rows = np.repeat(np.arange(len(listed)), np.fromiter(map(len, listed), int))
     texts = pd.Series([time for each in listed for time in each], dtype="str")
     return replace(ties.take(rows), times=times_of(texts))

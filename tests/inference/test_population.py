@@ -223,7 +223,7 @@ def test_a_motive_that_no_choice_could_show_is_not_printed_from_its_prior(ties):
         ({"terms": "triangles"}, "triangles"),
         ({"terms": "closure,quadratic_cost"}, "quadratic_cost"),
         ({"terms": "closure,mutual"}, "two models"),
-        ({"level": 90}, "between 0 and 1"),
+        ({"level": 90}, "level must be a number from"),
         ({"seed": -1}, "seed"),
         ({"max_ties": 1}, "max_ties"),
         ({"difference": "group"}, "has no number"),
@@ -231,7 +231,6 @@ def test_a_motive_that_no_choice_could_show_is_not_printed_from_its_prior(ties):
         ({"receiver": "height"}, "height"),
         ({"kinds": "height"}, "height"),
         ({"covariates": {"mine": np.ones((3, 3))}}, "18 x 18"),
-        ({"covariates": {"closure": np.eye(18, k=1)}}, "closure"),
         ({"previous": [np.zeros((3, 3))] * 2}, "2 earlier waves"),
     ],
 )

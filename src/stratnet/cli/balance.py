@@ -52,7 +52,7 @@ def balance(
     run.record_file("matchups", file)
     with run.writing(result, reading | request, size=result.size, tied=result.tied) as out:
         write_csv(out / "shifts.csv", result.to_frame())
-        write_csv(out / "matchups.csv", result.table.reset_index(allow_duplicates=True))
+        write_csv(out / "matchups.csv", result.table)
         write_csv(out / "equilibrium.csv", result.equilibrium_frame())
 
 

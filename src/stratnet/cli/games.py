@@ -54,7 +54,7 @@ def matchups(
     facts: dict[str, Any] = {"kind": game.kind, "unique_equilibrium": game.equilibrium.unique}
     with run.writing(game, reading, **facts) as out:
         write_csv(out / "tiers.csv", game.tiers.round(6))
-        write_csv(out / "matchups.csv", game.table.reset_index(allow_duplicates=True))
+        write_csv(out / "matchups.csv", game.table)
         write_csv(out / "pairs.csv", game.pair_frame())
         write_csv(out / "equilibrium.csv", game.to_frame())
         if game.trends is not None:

@@ -4,6 +4,7 @@ import inspect
 import re
 from dataclasses import fields
 from fractions import Fraction
+from functools import cache
 from itertools import product
 from pathlib import Path
 from typing import get_args
@@ -11,6 +12,7 @@ from typing import get_args
 import numpy as np
 import pandas as pd
 import pytest
+import typer.main
 
 import stratnet as sn
 from stratnet.cli import app, main
@@ -34,13 +36,14 @@ COMMANDS = {
     "calibrate": ["log.csv"],
     "sweep": ["spec.toml"],
     "patch": [CHART, "--ban", "Mage", "--trials", 2, *SMALL],
-    "reproduce": ["star"],
+    "reproduce": ["motifs", "--quick"],
 }
 COMPANIONS = {"same_bonus": ["--same", "group"], "exploration": ["--learner", "thompson"]}
 REALS = "1e308", "-1e308", "1e-320", "inf", "nan", "0", "-1", LARGEST
 WHOLES = 10**400, MOST, 0, -1
 NUMBER_OR_NAME = {"max_ties": WHOLES, "scale": WHOLES, "skill": REALS, "peer_weight": REALS}
 SLOW = {"phases --seed", "reproduce --seed", "calibrate --seed", "calibrate --min-games"}
+BUILT_ONCE = cache(typer.main.get_command)  # Building the commands takes longer than most cases.
 READING = {field.name for field in fields(ReadingOptions)}
 
 
@@ -63,6 +66,7 @@ def numeric_options():
 @pytest.fixture
 def inputs(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(typer.main, "get_command", BUILT_ONCE)
     log = (EXAMPLES / "simulated_matches.csv").read_text().splitlines()
     Path("log.csv").write_text("\n".join(log[:: len(log) // 400]))
     Path("ties.csv").write_text("from,to,time\nA,B,1\nB,C,2\nC,A,3\n")

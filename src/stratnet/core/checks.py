@@ -7,9 +7,11 @@ from typing import Any
 
 import psutil
 
+from stratnet.core.arrays import Floats
 from stratnet.core.errors import InputError, LimitError
 from stratnet.core.options import option
 
+_WIDEST = 1e30
 MOST = 10**18
 """The largest count. Kernels hold counts in 64 bits."""
 MOST_DRAWS = 1_000_000
@@ -52,6 +54,15 @@ def check_memory(needed: int, fewer: str) -> None:
         raise LimitError(
             f"This run needs about {needed / 1e9:,.1f} GB of memory, and {free / 1e9:,.1f} GB is "
             f"free. Use fewer {fewer}."
+        )
+
+
+def check_scale(what: str, numbers: Floats) -> None:
+    """Refuse numbers whose squares and sums, as in a variance, would leave a float's range."""
+    if (most := abs(numbers).max(initial=0)) and not 1 / _WIDEST <= most <= _WIDEST:
+        raise InputError(
+            f"{what} reaches {most:g}, but its largest value must be {span(1 / _WIDEST, _WIDEST)}. "
+            "Give it in other units."
         )
 
 

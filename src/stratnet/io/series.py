@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from stratnet.core.arrays import Floats
+from stratnet.core.checks import check_scale
 from stratnet.core.errors import AmbiguousError, InputError
 from stratnet.core.options import option
 from stratnet.core.prose import count, some
@@ -53,13 +54,13 @@ def read_correlations(
         body = _in_order(body, time) if kind == "prices" else body
     values = np.column_stack([cell_numbers(body.iloc[:, k]) for k in places])
     values = _returns(values[~np.isnan(values).all(axis=1)], kind, labels)
-    units = _units(values)
-    values = values / units
+    for name, series in zip(labels, values.T, strict=True):
+        check_scale(f"Series {name!r}", series[~np.isnan(series)])
     if flat := [k for k, series in zip(places, values.T, strict=True) if _is_flat(series)]:
         raise _unusable(cells, roles, stated, flat, "never varies, or is nearly empty")
     matrix = pd.DataFrame(_correlations(values, labels), labels, labels)
     notes = (*notes, said.sentence(), _sentence(values, kind))
-    return WeightTable(matrix, notes, "similarities", np.nanstd(values, axis=0, ddof=1) * units)
+    return WeightTable(matrix, notes, "similarities", np.nanstd(values, axis=0, ddof=1))
 
 
 def _roles(cells: pd.DataFrame, stated: dict[str, list[str | int]]) -> Roles:
@@ -231,12 +232,6 @@ def _returns(values: Floats, kind: str, labels: pd.Index[Any]) -> Floats:
             f"give {option('correlate', 'returns')} if these are returns."
         )
     return np.diff(np.log(values), axis=0)
-
-
-def _units(values: Floats) -> Floats:
-    """Return a power of two near each series' size. Dividing by it is exact, and squares fit."""
-    sizes = np.abs(np.nan_to_num(values)).max(axis=0, initial=0)
-    return np.asarray(np.ldexp(0.5, np.frexp(sizes)[1]))
 
 
 def _is_flat(series: Floats) -> bool:

@@ -8,14 +8,12 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 from stratnet.core.arrays import Floats, Indices, Ints
-from stratnet.core.checks import span
+from stratnet.core.checks import check_scale
 from stratnet.core.errors import InputError
 from stratnet.core.kernels import bare_subkernel
 from stratnet.core.prose import some
 from stratnet.model.adjacency import compressed, find
 from stratnet.network.network import Network
-
-_WIDEST = 1e30
 
 
 class Covariates(NamedTuple):
@@ -73,17 +71,8 @@ def numbers_of(network: Network, name: str) -> Floats:
     numbers = pd.to_numeric(text, errors="coerce").to_numpy(float)
     if (bad := network.labels[~np.isfinite(numbers)]).size:
         raise InputError(f"Column {name!r} has no number for {some(bad)}. Give everyone one.")
-    _check_scale(f"Column {name!r}", numbers)
+    check_scale(f"Column {name!r}", numbers)
     return numbers
-
-
-def _check_scale(what: str, numbers: Floats) -> None:
-    """Refuse numbers whose squares and sums, as in a variance, would leave a float's range."""
-    if (most := abs(numbers).max(initial=0)) and not 1 / _WIDEST <= most <= _WIDEST:
-        raise InputError(
-            f"{what} reaches {most:g}, but its largest value must be {span(1 / _WIDEST, _WIDEST)}. "
-            "Give it in other units."
-        )
 
 
 def _in_order_met(codes: Ints) -> Ints:
@@ -100,7 +89,7 @@ def _matrix(network: Network, name: str, given: Any) -> csr_array:
     if matrix.shape != network.ties.shape or not np.isfinite(matrix.data).all():
         size = len(network)
         raise InputError(f"{name} must be a {size} x {size} matrix of finite numbers.")
-    _check_scale(name, matrix.data)
+    check_scale(name, matrix.data)
     return matrix
 
 

@@ -36,7 +36,7 @@ def test_a_quota_lowers_the_default_but_not_a_number_that_was_asked_for(monkeypa
 def test_one_thread_also_holds_for_nested_work():
     with parallel.one_thread():
         assert threads_used() == threads_used(nested=True) == 1
-    assert parallel._threads() == 2
+    assert parallel.threads() == 2
 
 
 def test_every_wait_of_the_caller_for_a_result_is_timed(monkeypatch):

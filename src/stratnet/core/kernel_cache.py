@@ -44,6 +44,11 @@ class KernelCache(NullCache):  # type: ignore[misc]
             return None
         return store.rebuild(context, code)
 
+    def lacks(self, signature: Any, context: Any) -> bool:
+        """Return whether the code for a signature could be stored, and is not."""
+        store = storage(self._function)
+        return bool(store) and not self._path(store, signature, context.codegen()).exists()
+
     def save_overload(self, signature: Any, compiled: Any) -> None:
         if not ((store := storage(self._function)) and store.check_cachable(compiled)):
             return

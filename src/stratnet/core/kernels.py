@@ -8,6 +8,7 @@ from numba import njit
 from numba.extending import register_jitable
 
 from stratnet.core.kernel_cache import OPTIONS, KernelCache
+from stratnet.core.kernel_compiler import KernelCompiler, SubkernelCompiler
 
 _F = TypeVar("_F", bound=Callable[..., Any])
 _COMMON = {"error_model": "numpy", "no_cfunc_wrapper": True}
@@ -46,5 +47,6 @@ def vector_subkernel(function: _F) -> _F:
 
 def _marked(decorator: Any, function: _F, **options: Any) -> _F:
     options |= _COMMON
-    OPTIONS[function] = json.dumps(options, default=sorted)
-    return cast(_F, decorator(**options)(function))
+    compiler = KernelCompiler if decorator is njit else SubkernelCompiler
+    OPTIONS[function] = json.dumps([compiler.__name__, options], default=sorted)
+    return cast(_F, decorator(pipeline_class=compiler, **options)(function))

@@ -37,7 +37,8 @@ def one_thread() -> Iterator[None]:
         _LIMIT.reset(token)
 
 
-def _threads() -> int:
+def threads() -> int:
+    """Return how many cores the calling thread may use."""
     asked: int = _LIMIT.get() or config.NUMBA_NUM_THREADS
     return min(asked, _cores()) if asked == config.NUMBA_DEFAULT_NUM_THREADS else asked
 
@@ -88,14 +89,14 @@ def in_batches(
 
     On an error or Ctrl-C, ``stop[0]`` is set so that a long kernel that watches it can return.
     """
-    threads = _threads()
-    size = batch or int(np.clip(len(items) // (4 * threads), 1, 4096))
+    count = threads()
+    size = batch or int(np.clip(len(items) // (4 * count), 1, 4096))
     starts = range(0, len(items), size)
     results = []
-    pool = ThreadPoolExecutor(threads, initializer=_inherit, initargs=(copy_context(),))
+    pool = ThreadPoolExecutor(count, initializer=_inherit, initargs=(copy_context(),))
     try:
         parts = (items[start : start + size] for start in starts)
-        if min(threads, len(starts)) > 1:
+        if min(count, len(starts)) > 1:
             done = map(_result, [pool.submit(work, part) for part in parts])
         else:
             done = map(work, parts)

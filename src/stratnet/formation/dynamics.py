@@ -12,6 +12,7 @@ from scipy.sparse import csr_array
 
 from stratnet.core.checks import MOST, amount, whole
 from stratnet.core.errors import InputError, LimitError
+from stratnet.core.kernel_plans import prepare
 from stratnet.core.options import option
 from stratnet.core.parallel import Progress
 from stratnet.core.prose import count, some
@@ -170,6 +171,8 @@ def form(
             "Pairwise meetings need alpha and delta, which are undefined where reciprocity or "
             f"cycles is 0 ({some(sorted(unknown), 3)}). Give them, or use other dynamics."
         )
+    if kind == "best":
+        prepare("response")
     turns = Turns(game, keys[order], float(noise))
     outcome, period, history = _run(turns, kind, rounds, progress)
 

@@ -8,6 +8,7 @@ import pandas as pd
 
 from stratnet.core.arrays import Bools, Floats, Indices, Ints
 from stratnet.core.checks import amount
+from stratnet.core.kernel_plans import prepare
 from stratnet.core.parallel import Progress, in_batches, per_thread
 from stratnet.formation import pairs
 from stratnet.formation.best_response.response import Response, respond
@@ -91,6 +92,7 @@ def stability(
     steps = amount("max_steps", max_steps, 0, np.inf)
     variants = variants_of(max_ties, quadratic_cost, change_cost, same, same_bonus, pair_bonus)
     game = game_of(net, preferences, variants, canonical_order(net))
+    prepare("stability")
     moves = _moves(game, progress)
     actors = _frame(game, _responses(game, moves, steps, progress)).loc[net.labels]
     content, listed = actors.content[net.answered], _pairs(game, moves)

@@ -12,6 +12,7 @@ import pandas as pd
 from stratnet.core.arrays import Bools, Floats, Ints
 from stratnet.core.checks import amount, check_memory, whole
 from stratnet.core.errors import InputError
+from stratnet.core.kernel_plans import prepare
 from stratnet.core.options import option
 from stratnet.core.parallel import Progress
 from stratnet.core.prose import some
@@ -190,6 +191,7 @@ def what_if(
         raise InputError("preferences must be a stratnet.Preferences. Pass a fit as the source.")
     fit = None
     if not preferences:
+        prepare("exact", "response")
         estimate = partial(infer, max_ties=max_ties, progress=progress)
         fit = source if isinstance(source, Fit) else estimate(net)
         if max_ties is None and fit.settings.max_ties is not None:

@@ -10,6 +10,7 @@ import pandas as pd
 from stratnet.core.arrays import Floats, Ints
 from stratnet.core.checks import any_seed, names
 from stratnet.core.errors import InputError, LimitError
+from stratnet.core.kernel_plans import prepare
 from stratnet.core.parallel import Progress, in_batches
 from stratnet.core.seeds import generator
 from stratnet.formation.best_response.diagram import TOLERANCE
@@ -115,6 +116,7 @@ def infer(
     rows = np.argsort(order)[net.positions(actors)]
     check_caps(sorted_net, adj, rows)
     answered = pd.unique(rows[adj.answered[rows]])  # No two threads may write one row.
+    prepare("chance", "single" if deviations == "single" else "exact")
     used, everyone = _solve(deviations, adj, box, answered, point, progress)
     loss, distance, *motives = (field[rows] for field in everyone)
     tidy = (np.where(abs(values) < TOLERANCE, 0.0, values.round(12)) for values in motives)

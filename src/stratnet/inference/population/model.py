@@ -11,6 +11,7 @@ from stratnet.core.arrays import Ints
 from stratnet.core.checks import amount, any_seed, names
 from stratnet.core.errors import InputError, LimitError
 from stratnet.core.headers import spare
+from stratnet.core.kernel_plans import prepare
 from stratnet.core.options import option
 from stratnet.core.parallel import Progress
 from stratnet.core.prose import some
@@ -163,7 +164,10 @@ def population(
     pairs = covariates_of(net, order, settings.same, settings.difference, covariates)
     model = Specification(settings, pairs, receivers, codes)
     data = Data(net, given, order, ordered, model, kind_names, notes_on(read, net, settings))
-    return (fit_ergm if settings.ergm else fit_choices)(data, progress)
+    if settings.ergm:
+        return fit_ergm(data, progress)
+    prepare("population")
+    return fit_choices(data, progress)
 
 
 def _check_terms(settings: PopulationSettings) -> None:

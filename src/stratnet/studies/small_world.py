@@ -118,7 +118,7 @@ def _rings(fits: pd.DataFrame) -> Iterator[Claim]:
 
 def _complete(column: Floats, grid: Floats) -> Iterator[Claim]:
     """With no taste for cycles, the theorem is read in the limit of small delta."""
-    delta, spread = 1e-13, np.ptp(column, axis=0).max()
+    delta, spread = 1e-11, np.ptp(column, axis=0).max()
     alpha, beta = grid[..., RECIPROCITY] / delta, grid[..., CLOSURE]
     theorem = sn.motifs.stable("complete", SIZE, alpha, beta, 1 - _ROUNDING, delta).nash
     agree = theorem == (column[0] < _ROUNDING)

@@ -7,7 +7,7 @@ INSTALL := $(BIN)/pip install --quiet --no-compile --editable
 .PHONY: demo test pytest long lowest lint docs wheel benchmarks
 
 demo: .venv/installed
-	$(BIN)/stratnet infer dataset:sampson -o out/demo
+	$(BIN)/stratnet demo
 
 test: .venv/installed-dev
 	$(MAKE) --no-print-directory --jobs=2 lint pytest
@@ -40,6 +40,7 @@ wheel: | $(BIN)/python
 
 benchmarks: .venv/installed-dev .venv/installed-bench
 	$(BIN)/python benchmarks/run.py
+	$(BIN)/python benchmarks/shapes.py --page docs/performance.md
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

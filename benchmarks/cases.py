@@ -10,6 +10,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import peers
+import shapes
 from harness import Case, Command, Function, Input, Peer, call
 from inputs import as_csv, edge_file, ring, saved, shared, size, social
 from peers import in_igraph
@@ -38,16 +39,31 @@ def afresh(work):
 
 
 def start():
-    demo = "infer dataset:sampson -o out"
     yield Case(Command("--help"), seconds=0.3)
-    yield Case(Command(demo), Input("18 actors"), seconds=3)
-    yield Case(
-        Command(demo, cold=True),
-        Input("18 actors, first run"),
-        seconds=30,
-        check=lambda said: "compiling" in said.lower(),
-    )
-    yield Case(Command("simulate --rounds 10 -o out", cold=True), Input("first run"))
+    yield Case(Command("demo -o out"), Input("18 actors"))
+    yield Case(Command("demo -o out", cold=True), Input("18 actors, first run"), seconds=15)
+    yield Case(Command("infer dataset:sampson -o out"), Input("18 actors"), seconds=3)
+    wants = "--reciprocity 1.2 --closure 0.1"
+    chart = size(10).then(inputs.chart_file)
+    for line, given in (
+        ("demo", None),
+        ("infer dataset:sampson", None),
+        ("population dataset:sampson", None),
+        (f"stability dataset:sampson {wants}", None),
+        (f"form --start dataset:sampson {wants}", None),
+        ("what-if dataset:sampson --remove Peter", None),
+        ("phases --size 50", None),
+        ("matchups FILE", LOG),
+        ("balance FILE", chart),
+        ("calibrate FILE", LOG),
+        ("simulate", None),
+        ("patch FILE FILE --agents 100 --rounds 100 --trials 5", GAMES),
+        ("sweep FILE", FEW_RUNS.then(inputs.spec_file)),
+        ("tmfg FILE", size(50).then(inputs.correlations).then(as_csv, index=True)),
+        ("reproduce medici --data FILE", shared("", "paper")),
+    ):
+        first = replace(given or Input(""), label="first run")
+        yield Case(Command(f"{line} -o out", cold=True), first, seconds=15)
 
 
 def read():
@@ -109,6 +125,7 @@ def convert():
         yield Case(call("Network.from_igraph"), graph, [to_matrix])
         yield Case(call("Network.to_networkx"), net, [Peer("NetworkX", from_matrix, matrix)])
         yield Case(call("Network.pseudonymised"), net)
+        yield Case(call("pseudonym_key"), net.then(lambda one: [one, one]))
         yield Case(call("pool"), net.then(lambda one: {"first": one, "second": one}))
         yield Case(afresh(call("describe")), net, [Peer("igraph", peers.describe_igraph, graph)])
         to_csv = Peer("NetworkX", lambda g: nx.write_weighted_edgelist(g, "peer.csv"), nx_graph)
@@ -142,19 +159,25 @@ def infer():
         lambda folder: sn.read(folder / "s50_w1_edges.csv", actors=folder / "s50_w1_nodes.csv")
     )
     exact = call("infer", deviations="all")
-    yield Case(exact, s50, seconds=0.5)
+    yield Case(exact, s50, seconds=0.5, aside=True)
     yield Case(exact, Input("Coleman, 73 actors", sn.datasets.coleman), seconds=60)
     listing = Peer(
         "NumPy with L-BFGS", peers.enumerated_losses, faster=100, agrees=peers.same_losses
     )
     for density in (0.1, 0.2, 0.3):
         yield Case(
-            exact, size(20).then(inputs.random_ties, density), [listing], f"density {density}"
+            exact,
+            size(20).then(inputs.random_ties, density),
+            [listing],
+            f"density {density}",
+            aside=density != 0.2,
         )
     yield from each(call("infer"), TEAM, SCHOOL, FIRM)
     yield from each(call("infer", same="team", correct=True), TEAM, SCHOOL)
     command = Command("infer FILE -o out")
     yield Case(command, TEAM.then(edge_file))
+    hub = Input("a hub of 5,000 actors", partial(shapes.network, "hub", 5_000))
+    yield Case(command, hub.then(edge_file), seconds=3)
     yield Case(command, SLASHDOT, seconds=15, gigabytes=2)
     tenth, whole = (
         size(n, "actors of degree 10").then(inputs.social_ties).then(as_csv) for n in (10**5, 10**6)
@@ -175,7 +198,7 @@ def population():
     yield converged(work, SCHOOL)
     for net in (CLUB, SCHOOL):
         undirected = net.then(inputs.edges).then(sn.Network.from_pandas, undirected=True)
-        yield converged(work, undirected, note="undirected")
+        yield converged(work, undirected, note="undirected", aside=True)
     tenth = Peer("a tenth of the actors", work, ring(500), within=LINEAR)
     yield converged(work, ring(5_000), [tenth], seconds=120)
     yield converged(work, EMAIL.then(sn.read), seconds=120)
@@ -203,7 +226,7 @@ def waves():
         (plain, inputs.waves("s50, 50 actors", "s50"), 1, 24),
         (by_sex, inputs.waves("Knecht, 25 actors", "knecht"), 1, 5),
     ):
-        note = f"waves 1 to 2 (RSiena took {rsiena} s of CPU)"
+        note = f"one period (RSiena: {rsiena} s of CPU)"
         yield converged(work, given.then(itemgetter(0, 1)), note=note, seconds=seconds)
     for label, name, seconds in (
         ("manufacturing mail, 167 actors", "manufacturing_mail", 10),
@@ -232,16 +255,29 @@ def stability():
             "HiGHS", partial(peers.milp_gains, **motives), faster=20, agrees=peers.same_gains
         )
         work = call("best_response", sn.Preferences.from_motives(**motives))
-        yield Case(work, size(100).then(inputs.random_ties, 0.07), [highs], f"closure {closure}")
+        yield Case(
+            work,
+            size(100).then(inputs.random_ties, 0.07),
+            [highs],
+            f"closure {closure}",
+            aside=closure > 0,
+        )
     yield from each(call("stability", WANTS), TEAM, TOWN)
     for net, seconds in ((EMAIL.then(sn.read), 2), (SLASHDOT.then(sn.read), 30)):
         for beta in (-0.5, 0.1):
             work = call("stability", sn.Preferences(2, beta, 1, 0.5))
-            yield Case(work, net, note=f"beta {beta}", seconds=seconds, check=verdicts(False))
+            yield Case(
+                work,
+                net,
+                note=f"beta {beta}",
+                seconds=seconds,
+                check=verdicts(False),
+                aside=beta > 0,
+            )
     for motif, alpha, beta in (("bipartite", 1, -40), ("star", 2, -200)):
         net = Input(f"stable {motif}, 500 actors", partial(sn.motifs.network, motif, 500))
         work = call("stability", sn.Preferences(alpha, beta, 1, 0.5))
-        yield Case(work, net, seconds=5, check=verdicts(True))
+        yield Case(work, net, seconds=5, check=verdicts(True), aside=True)
     command = Command(f"stability FILE {WANTS_OPTIONS} -o out")
     yield from each(command, TEAM.then(edge_file), TOWN.then(edge_file))
 
@@ -281,8 +317,10 @@ def tmfg():
     work, random = call("tmfg"), size(2500, "vertices").then(inputs.random_weights)
     yield Case(work, random, [Peer("fast-tmfg", peers.in_fast_tmfg, faster=40)], "random")
     baseline = [Peer("random weights", work, random, within=3)]
-    yield Case(work, random.then(np.round), baseline, "0 or 1")
-    yield Case(work, size(2500, "vertices").then(inputs.similarities), baseline, "similarities")
+    yield Case(work, random.then(np.round), baseline, "0 or 1", aside=True)
+    yield Case(
+        work, size(2500, "vertices").then(inputs.similarities), baseline, "similarities", aside=True
+    )
     for n in (50, 1500):
         matrix = size(n, "vertices, correlations").then(inputs.correlations)
         yield Case(work, matrix, [Peer("fast-tmfg", peers.in_fast_tmfg)])
@@ -314,9 +352,11 @@ def simulate():
         {"specialisation": 0.5, "direction": 0.5, "drift": 0.01, "patch_every": 100, "ladder": 0.5},
         {"learner": "ucb"},
     ):
-        yield Case(call("simulate", **variant), default, seconds=2, cores=1)
+        yield Case(call("simulate", **variant), default, seconds=2, cores=1, aside=True)
     for cores in (1, 2):
-        yield Case(call("simulate", learner="thompson"), default, seconds=6, cores=cores)
+        yield Case(
+            call("simulate", learner="thompson"), default, seconds=6, cores=cores, aside=True
+        )
     yield Case(call("simulate", loyalty=1, forgetting=0.05), default, cores=1)
     on_network = Function(lambda net: sn.simulate(network=net, rounds=100), "simulate(rounds=100)")
     yield from each(on_network, TEAM, CITY, note="as `network`")
@@ -347,7 +387,7 @@ def balance():
     small, large = (size(n, "strategies").then(inputs.ranked_chart_file) for n in (10, 300))
     log = inputs.match_log(100_000, 3_000, 300)
     yield Case(call("balance"), small)
-    yield from each(call("balance"), large, log.then(sn.read_matchups), seconds=5)
+    yield from each(call("balance"), large, log.then(sn.read_matchups), seconds=5, aside=True)
     yield Case(Command("balance FILE -o out"), large, seconds=5)
 
 
@@ -428,6 +468,9 @@ def report():
     yield from each(drawing("goodness"), *checks) + each(drawing("degree_fit"), *checks)
     both = (net.then(lambda n: {"before": n, "after": formed(n).network}) for net in (TEAM, SCHOOL))
     yield from each(drawing("layers"), *both)
+    fits = (net.then(lambda n: (sn.population(n), sn.infer(n))) for net in (TEAM, CLUB))
+    beside = Function(lambda two: sn.plot.beside(*two).savefig(BytesIO()), "plot.beside")
+    yield from each(beside, *fits)
 
 
 def drawing(name):
@@ -438,10 +481,15 @@ def drawing(name):
 
 def reproduce():
     for name in ("medici", "bank"):
-        yield Case(Command(f"reproduce {name} --data FILE -o out"), shared("", "paper"), seconds=60)
+        yield Case(
+            Command(f"reproduce {name} --data FILE -o out"),
+            shared("", "paper"),
+            seconds=60,
+            aside=True,
+        )
     for name in ("motifs", "attachment", "small-world"):
         yield Case(Command(f"reproduce {name} --quick -o out"))
-        yield Case(Command(f"reproduce {name} -o out"), seconds=60)
+        yield Case(Command(f"reproduce {name} -o out"), seconds=60, aside=True)
     for name in ("matchups", "recovery"):
         yield Case(Command(f"reproduce {name} --quick -o out"))
 

@@ -92,7 +92,8 @@ class Command:
 
     @property
     def text(self):
-        return "stratnet " + self.line.replace(" -o out", "")
+        line = self.line.split()[0] if self.cold else self.line.replace(" -o out", "")
+        return f"stratnet {line}"
 
     def run(self, *given):
         files = iter(np.ravel(given))
@@ -147,6 +148,8 @@ class Case:
     cores: int = 2
     converges: bool = False
     """Whether the result must have converged, as a further target."""
+    aside: bool = False
+    """Whether to keep it off the page although it has a target."""
 
     @property
     def key(self):
@@ -155,9 +158,19 @@ class Case:
         return f"`{self.work.text}`", ", ".join(filter(None, about))
 
     @property
+    def has_target(self):
+        against = any(peer.faster or peer.within for peer in self.peers)
+        return bool(self.seconds or self.converges or against)
+
+    @property
+    def on_page(self):
+        return self.has_target and not self.aside
+
+    @property
     def patience(self):
-        has_target = self.seconds or any(peer.faster or peer.within for peer in self.peers)
-        return PATIENCE * (4 if has_target else 1)
+        if isinstance(self.work, Command) and self.work.cold:
+            return 0
+        return PATIENCE * (4 if self.has_target else 1)
 
 
 def measure(work, given, cores, patience=PATIENCE):

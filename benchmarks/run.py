@@ -1,4 +1,4 @@
-"""Run the benchmarks, and write their figures to the manual."""
+"""Run the benchmarks, print their figures, and write the main ones to the manual."""
 
 # ruff: noqa: E402
 import argparse
@@ -51,16 +51,18 @@ def faults(areas):
     return [f"{name} has no row in benchmarks/cases.py." for name in absent] + twice
 
 
-def chosen(words):
-    """Return the cases, by area, that a word names or matches; all of them if there is none."""
+def chosen(words, everything):
+    """Return the cases, by area, that a word names or matches; by default those with a target."""
 
     def named(word, area, case):
         return word == area if word in AREAS else re.search(word, " ".join(case.key))
 
-    return {
-        area: [case for case in cases if not words or any(named(w, area, case) for w in words)]
-        for area, cases in AREAS.items()
-    }
+    def wanted(area, case):
+        if words:
+            return any(named(word, area, case) for word in words)
+        return everything or case.has_target
+
+    return {area: [case for case in cases if wanted(area, case)] for area, cases in AREAS.items()}
 
 
 def measured(areas):
@@ -78,12 +80,13 @@ def measured(areas):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("only", nargs="*", help=f"a pattern for rows, or one of {', '.join(AREAS)}")
+    parser.add_argument("--all", action="store_true", help="also the rows without a target")
     default = Path(__file__).parents[1] / "docs" / "performance.md"
     parser.add_argument("--page", type=Path, default=default, help="the page to write")
     options = parser.parse_args()
     if found := faults(AREAS):
         sys.exit("\n".join(found))
-    if not any((areas := chosen(options.only)).values()):
+    if not any((areas := chosen(options.only, options.all)).values()):
         parser.error("No row matches.")
     page = options.page.resolve()
     old = page.read_text("utf-8") if page.exists() else ""
@@ -101,7 +104,7 @@ def main():
             rows[key] = cells
             failed += table.FAILED in cells
             if write:
-                page.write_text(table.render(AREAS, rows), "utf-8")
+                page.write_text(table.render(AREAS, rows, old), "utf-8")
     sys.exit(f"Rows that failed: {failed}." if failed else 0)
 
 

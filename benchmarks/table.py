@@ -11,47 +11,35 @@ from harness import CORES, Command, Missing, measure
 
 LIBRARIES = "Numba NumPy SciPy pandas PyArrow Matplotlib NetworkX igraph ergmx Mesa fast-tmfg"
 MISS, FAILED = "**missed**", "**failed**"
+SHAPES = "## Awkward networks"
 PAGE = """\
 # Performance
 
 ```sh
-make benchmarks                         # every row, in about an hour; writes this page
-python benchmarks/run.py infer read     # only these areas
-python benchmarks/run.py 'plot\\.|gexf'  # only the rows that match
+make benchmarks                      # the rows with a target, and the shapes; writes this page
+python benchmarks/run.py --all       # also prints every other command, function and format
+python benchmarks/run.py infer gexf  # one area, and the rows that match a pattern
 ```
 
 {machine}
 
-A short time is the median of up to three runs after a first, and a long one is a single run. Kernels
-are already compiled, except in a first run. A command's time includes starting Python and writing
-its report, and its memory is the peak of its largest process. A function's memory, marked `+`, is
-what it adds to its own process. Figures are drawn and saved as PNG. The runner needs Linux, and the
-rows on research data need `STRATNET_TEST_DATA`.
+A short time is the median of up to three runs, and a long one is a single run. Only a *first run*
+compiles. A command's time includes starting Python and writing its report, and its memory is the
+peak of its largest process; a function's, marked `+`, is what it adds. The runner needs Linux, and
+research data need `STRATNET_TEST_DATA`. Unnamed networks are made up, with log-normal degrees and
+some returned ties and triads.
 
-Unless a row says otherwise, its network is made up: log-normal degrees, a fifth of the ties closing
-a triad, a fifth returning a tie, and text labels. Rows that miss a target: {missed}.
-
-| Task | Input | Time | Peak memory | Against a peer | Target |
+| Task | Input | Time | Memory | Against a peer | Target |
 |---|---|--:|--:|---|---|
 {rows}
 
-## The peers
+Each peer is timed in the same run, on the same cores. NumPy with L-BFGS lists all 2^19 sets of ties
+of each actor, HiGHS solves a mixed-integer programme for each, and ergmx fits the same MPLE; their
+results must agree with ours. NumPy and Mesa run the same simulation without rebuilding trust.
+RSiena's times come from a separate run. Bare parsers, which build and check no network, read most
+files several times faster than we do.
 
-Each is timed in the same run and, unless its name says otherwise, on the same input and cores.
-
-| Peer | What it does |
-|---|---|
-| pandas, SciPy | Parse the file into a table or matrix, with no network built or checked. |
-| NetworkX, igraph | Use their own reader, writer, converter or generator. NetworkX's small world is undirected. For `describe`, igraph gives only reciprocity, transitivity and degrees. |
-| NumPy with L-BFGS | Lists all 2^19 rows of each actor and minimises the loss. It gives no ranges or chance tests. |
-| ergmx | Fits the same four terms by maximum pseudo-likelihood. |
-| HiGHS | Solves one mixed-integer programme for each actor. |
-| fast-tmfg | Builds the TMFG of the same matrix. |
-| NumPy, Mesa | Run the same model, vectorised or with an object for each agent. Neither rebuilds trust, which `simulate` does every round. |
-
-The losses, coefficients and gains of L-BFGS, ergmx and HiGHS must agree with stratnet's, or the row
-fails.
-"""  # noqa: E501
+{shapes}"""
 
 
 def machine():
@@ -114,13 +102,12 @@ def read_rows(page):
     return {tuple(cells[:2]): tuple(cells[2:]) for cells in lines}
 
 
-def render(areas, rows):
-    lines = []
-    for name, cases in areas.items():
-        lines.append(line(f"**{name}**", *[""] * 5))
-        lines += [line(*c.key, *rows.get(c.key, ("not measured", "", "", ""))) for c in cases]
-    missed = sum(MISS in text for text in lines)
-    return PAGE.format(machine=machine(), missed=missed, rows="\n".join(lines))
+def render(areas, rows, old):
+    """Return the page. Its last section, which ``shapes.py`` fills, is kept from the old one."""
+    shown = (case for cases in areas.values() for case in cases if case.on_page)
+    lines = [line(*c.key, *rows.get(c.key, ("not measured", "", "", ""))) for c in shown]
+    shapes = "".join(old.partition(SHAPES)[1:])
+    return PAGE.format(machine=machine(), rows="\n".join(lines), shapes=shapes)
 
 
 def _needs(error):

@@ -1,3 +1,4 @@
+import json
 import os
 from pathlib import Path
 
@@ -6,9 +7,16 @@ import pytest
 from hypothesis import settings
 
 import stratnet as sn
+from stratnet.core.kernel_plans import PLANS, prepare
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50)
 settings.load_profile("seeded")
+
+
+def pytest_configure(config):
+    """Compile once before the workers start, or each would compile the same kernels."""
+    if getattr(config.option, "numprocesses", None):
+        prepare(*{plan for job in json.loads(PLANS.read_bytes()) for plan in job[0]})
 
 
 @pytest.fixture(scope="session")

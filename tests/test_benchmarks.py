@@ -12,10 +12,13 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="The runner need
 
 def test_everything_public_has_a_row_and_a_rerun_keeps_the_others(tmp_path):
     page = tmp_path / "performance.md"
-    for pattern in ("datasets.sampson", "datasets.coleman"):
+    for pattern in ("stratnet --help", "datasets.coleman", "deviations.*Coleman"):
         done = subprocess.run(
             [sys.executable, RUNNER, pattern, "--page", page], capture_output=True, text=True
         )
         assert done.returncode == 0, done.stderr
     measured = [line for line in page.read_text("utf-8").splitlines() if " MB |" in line]
-    assert [line.split("`")[1] for line in measured] == ["datasets.sampson", "datasets.coleman"]
+    assert [line.split("`")[1] for line in measured] == [
+        "stratnet --help",
+        "infer(deviations='all')",
+    ]

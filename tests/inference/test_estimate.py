@@ -7,6 +7,8 @@ from oracles import game
 from scipy.sparse import csr_array
 
 import stratnet as sn
+from stratnet.inference.individual import estimate as estimator
+from stratnet.inference.individual.fit import estimates_of
 
 MOTIVES = ["reciprocity", "cycles", "closure"]
 ENDS = [f"{name}_{end}" for name in MOTIVES for end in ("low", "high")]
@@ -169,3 +171,18 @@ def test_tiny_networks_whose_sets_are_wide_open_match_brute_force(kind, seed):
     fit = sn.infer(ties, deviations=kind)
     for i in range(len(ties)):
         check_actor(fit, ties, i, game.alternatives(ties, i, kind))
+
+
+def test_estimates_alone_leave_the_chance_tests_until_they_are_read(monkeypatch):
+    monks, calls = sn.datasets.sampson(), []
+    whole, tests = sn.infer(monks, seed=3).to_frame(), estimator.chance_tests
+    monkeypatch.setattr(
+        estimator, "chance_tests", lambda *a, **k: calls.append(1) or tests(*a, **k)
+    )
+    fit = estimator.estimate(monks, seed=3)
+    alone = estimates_of(fit)
+    assert alone.equals(whole[alone.columns])
+    assert not calls
+    assert fit.to_frame().equals(whole)
+    assert fit.summary()
+    assert calls == [1]

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -15,7 +17,7 @@ from stratnet.core.parallel import Progress, in_batches
 from stratnet.core.seeds import generator
 from stratnet.formation.best_response.diagram import TOLERANCE
 from stratnet.inference.individual.correction import correct_bias
-from stratnet.inference.individual.fit import Deviations, Fit, InferenceSettings
+from stratnet.inference.individual.fit import ChanceTests, Deviations, Fit, InferenceSettings
 from stratnet.inference.individual.loss import DIM
 from stratnet.inference.individual.polyhedron import Estimates
 from stratnet.inference.individual.rowwise import WholeRows
@@ -101,39 +103,71 @@ def infer(
     >>> fit.to_frame().loc["1", ["reciprocity_low", "reciprocity_high"]].astype(float).tolist()
     [1.0, inf]
     """
-    net = as_network(network)
-    same = names(same)
-    box = _box(bounds)
+    net, same, limits = as_network(network), names(same), _limits(bounds)
     if point not in ("smallest", "largest"):
         raise InputError(f"point must be 'smallest' or 'largest', not {point!r}.")
-    any_seed(seed)
     for name in same:
         net.column(name)
+    asked = InferenceSettings(
+        deviations, deviations == "auto", max_ties, same, correct, point, limits, seed
+    )
+    fit = _fit(net, asked, actors, progress, "chance")
+    fit._chance.table(progress)
+    return fit
 
+
+def estimate(
+    network: Network,
+    *,
+    deviations: str = "auto",
+    max_ties: int | str | None = None,
+    seed: int = 0,
+    progress: Progress | None = None,
+) -> Fit:
+    """Return the fit of :func:`infer`, but leave the chance tests until something reads them."""
+    asked = InferenceSettings(
+        deviations, deviations == "auto", max_ties, (), False, "smallest", _limits(None), seed
+    )
+    return _fit(network, asked, None, progress)
+
+
+def _fit(
+    net: Network,
+    asked: InferenceSettings,
+    actors: Iterable[object] | None,
+    progress: Progress | None,
+    *plans: str,
+) -> Fit:
+    """Estimate the actors. ``plans`` names other kernels to compile alongside."""
+    any_seed(asked.seed)
     order = canonical_order(net)
     sorted_net = net.take(order)
-    adj = adjacency_of(sorted_net, max_ties)
+    adj = adjacency_of(sorted_net, asked.max_ties)
     rows = np.argsort(order)[net.positions(actors)]
     check_caps(sorted_net, adj, rows)
     answered = pd.unique(rows[adj.answered[rows]])  # No two threads may write one row.
-    prepare("chance", "single" if deviations == "single" else "exact")
-    used, everyone = _solve(deviations, adj, box, answered, point, progress)
+    prepare(*plans, "single" if asked.deviations == "single" else "exact")
+    box = np.array(asked.bounds)
+    used, everyone = _solve(asked.deviations, adj, box, answered, asked.point, progress)
     loss, distance, *motives = (field[rows] for field in everyone)
     tidy = (np.where(abs(values) < TOLERANCE, 0.0, values.round(12)) for values in motives)
     solved = Estimates(loss, distance, *tidy)
-    if point == "largest" and np.isinf(solved.high - solved.low).any():
+    if asked.point == "largest" and np.isinf(solved.high - solved.low).any():
         raise InputError("An open solution set has no largest member. Give finite bounds.")
 
-    chance = chance_tests(sorted_net, adj, rows, same=same, seed=seed, progress=progress)
-    columns = _columns(sorted_net, adj, rows, solved, chance)
-    if correct:
-        columns |= _corrections(used, rows, solved.point, seed, progress)
+    columns = _columns(sorted_net, adj, rows, solved)
+    if asked.correct:
+        columns |= _corrections(used, rows, solved.point, asked.seed, progress)
     table = pd.DataFrame(columns, sorted_net.labels[rows].rename("actor"))
-    limits = tuple((low, high) for low, high in box.tolist())
-    settings = InferenceSettings(
-        used.name, deviations == "auto", max_ties, same, correct, point, limits, seed
-    )
-    return Fit(net, settings, table, used, sorted_net.labels)
+    tests = partial(chance_tests, sorted_net, adj, rows, same=asked.same, seed=asked.seed)
+    settings = replace(asked, deviations=used.name)
+    return Fit(net, settings, table, used, sorted_net.labels, ChanceTests(tests))
+
+
+def _limits(
+    bounds: Sequence[Interval] | Mapping[str, Interval] | None,
+) -> tuple[tuple[float, float], ...]:
+    return tuple((low, high) for low, high in _box(bounds).tolist())
 
 
 def _box(bounds: Sequence[Interval] | Mapping[str, Interval] | None) -> Floats:
@@ -180,9 +214,7 @@ def _solve(
     return used, used.solve(rows, point == "largest", progress)
 
 
-def _columns(
-    net: Network, adj: Adjacency, rows: Ints, solved: Estimates, chance: pd.DataFrame
-) -> dict[str, object]:
+def _columns(net: Network, adj: Adjacency, rows: Ints, solved: Estimates) -> dict[str, object]:
     out_ties = np.diff(adj.out_ptr)[rows]
     columns: dict[str, object] = {
         "out_ties": out_ties,
@@ -193,10 +225,8 @@ def _columns(
     }
     for j, name in enumerate(PAPER_MOTIVES):
         at, low, high = solved.point[:, j], solved.low[:, j], solved.high[:, j]
-        p_value = chance[f"{name}_p"].to_numpy()
-        columns |= {name: at, f"{name}_low": low, f"{name}_high": high, f"{name}_p": p_value}
+        columns |= {name: at, f"{name}_low": low, f"{name}_high": high}
     closes, brokers = solved.low[:, CLOSURE] > 0, solved.high[:, CLOSURE] < 0
-    verdict = chance["chance"].to_numpy()
     returned = ((net.ties > 0) * (net.ties.T >= 1)).sum(axis=1)[rows] == out_ties
     reasons = {
         "no answer": ~adj.answered[rows],
@@ -206,10 +236,6 @@ def _columns(
     }
     return columns | {
         "leaning": np.select([closes, brokers], ["closure", "brokerage"], "none"),
-        "chance": verdict,
-        "triads": chance["triads"].where(adj.answered[rows]).to_numpy(),
-        "expected_triads": chance["expected_triads"].where(adj.answered[rows]).to_numpy(),
-        "beyond_chance": (closes & (verdict == "more")) | (brokers & (verdict == "fewer")),
         "reason": np.select(list(reasons.values()), list(reasons), ""),
     }
 

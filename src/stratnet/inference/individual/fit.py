@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from math import exp, inf, log
 
@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 
 from stratnet.core.arrays import Floats
 from stratnet.core.errors import InputError
+from stratnet.core.parallel import Progress
 from stratnet.core.results import Result
 from stratnet.formation.best_response.diagram import TOLERANCE
 from stratnet.inference.individual.loss import DIM, loss_at
@@ -63,6 +64,18 @@ class SolutionSet:
         return {name: getattr(self, name).tolist() for name in ("inequalities", "vertices", "rays")}
 
 
+@dataclass(eq=False)
+class ChanceTests:
+    """The tests of one fit, which run once, when they are first read."""
+
+    run: Callable[..., pd.DataFrame] | pd.DataFrame
+
+    def table(self, progress: Progress | None = None) -> pd.DataFrame:
+        if not isinstance(self.run, pd.DataFrame):
+            self.run = self.run(progress=progress)
+        return self.run
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Fit(Result):
     """Each actor's motives, as far as one network tells them."""
@@ -72,18 +85,33 @@ class Fit(Result):
     network: Network
     settings: InferenceSettings
     _table: pd.DataFrame
+    """The columns that need no chance test."""
     _deviations: Deviations
     _sorted_labels: pd.Index[str]
+    _chance: ChanceTests
 
     def to_frame(self) -> pd.DataFrame:
         """Return one row for each actor, with the columns of ``actors.csv``."""
-        return self._table.copy()
+        table, tests = self._table.copy(), self._chance.table().set_axis(self._table.index)
+
+        def insert(name: str, values: pd.Series, after: str) -> None:
+            table.insert(list(table).index(after) + 1, name, values.array)
+
+        for name in PAPER_MOTIVES:
+            insert(f"{name}_p", tests[f"{name}_p"], f"{name}_high")
+        answered, verdict = table["reason"] != "no answer", tests["chance"]
+        agrees = table["leaning"].map({"closure": "more", "brokerage": "fewer", "none": ""})
+        insert("chance", verdict, "leaning")
+        insert("triads", tests["triads"].where(answered), "chance")
+        insert("expected_triads", tests["expected_triads"].where(answered), "triads")
+        insert("beyond_chance", agrees == verdict, "expected_triads")
+        return table
 
     def __repr__(self) -> str:
         return f"<Fit of {len(self._table):,} actors, deviations {self.settings.deviations}>"
 
     def _repr_html_(self) -> str:
-        return self._table.to_html(max_rows=60, float_format="{:.3g}".format)
+        return self.to_frame().to_html(max_rows=60, float_format="{:.3g}".format)
 
     def preferences(self) -> Preferences:
         """Return each estimated actor's point, which is one of many that may fit as well."""
@@ -206,8 +234,13 @@ class Fit(Result):
         return int(self._sorted_labels.get_loc(str(actor)))  # type: ignore[arg-type]
 
 
+def estimates_of(fit: Fit) -> pd.DataFrame:
+    """Return the table without the chance tests' columns, and so without running those tests."""
+    return fit._table.copy()
+
+
 def write_solution_sets(fit: Fit, path: PathLike) -> None:
     """Write the solution set of every estimated actor as JSON."""
-    estimated = fit.to_frame()["loss"].dropna().index
+    estimated = fit._table["loss"].dropna().index
     sets = {actor: fit.solution_set(actor).to_dict() for actor in estimated}
     write_json(path, {"format_version": FORMAT_VERSION, "actors": sets}, indent=None)

@@ -123,12 +123,13 @@ def estimate(
     max_ties: int | str | None = None,
     seed: int = 0,
     progress: Progress | None = None,
+    plans: Sequence[str] = (),
 ) -> Fit:
     """Return the fit of :func:`infer`, but leave the chance tests until something reads them."""
     asked = InferenceSettings(
         deviations, deviations == "auto", max_ties, (), False, "smallest", _limits(None), seed
     )
-    return _fit(network, asked, None, progress)
+    return _fit(network, asked, None, progress, *plans)
 
 
 def _fit(

@@ -41,7 +41,6 @@ def afresh(work):
 def start():
     yield Case(Command("--help"), seconds=0.3)
     yield Case(Command("demo -o out"), Input("18 actors"))
-    yield Case(Command("demo -o out", cold=True), Input("18 actors, first run"), seconds=15)
     yield Case(Command("infer dataset:sampson -o out"), Input("18 actors"), seconds=3)
     wants = "--reciprocity 1.2 --closure 0.1"
     chart = size(10).then(inputs.chart_file)

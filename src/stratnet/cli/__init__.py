@@ -13,6 +13,7 @@ from stratnet import __version__
 from stratnet.cli import (
     balance,
     calibration,
+    demo,
     experiments,
     formation,
     games,
@@ -21,11 +22,13 @@ from stratnet.cli import (
     networks,
     planar,
 )
+from stratnet.cli.help import Command, Commands
 from stratnet.cli.options import with_groups
 from stratnet.core.errors import StratnetError
 from stratnet.core.options import in_shell
 
 app = typer.Typer(
+    cls=Commands,
     add_completion=False,
     no_args_is_help=True,
     pretty_exceptions_enable=False,
@@ -33,6 +36,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 for _area in (
+    demo,
     networks,
     inference,
     formation,
@@ -44,7 +48,7 @@ for _area in (
     experiments,
 ):
     for _command in _area.COMMANDS:
-        app.command()(with_groups(_command))
+        app.command(cls=Command)(with_groups(_command))
 
 
 def _print_version(asked: bool) -> None:
@@ -60,7 +64,10 @@ def _root(
         typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
     ] = False,
 ) -> None:
-    """Strategic behaviour in social networks."""
+    """Strategic behaviour in social networks and games.
+
+    For an example and the options, add --help to a command.
+    """
 
 
 def main(arguments: list[str] | None = None) -> None:

@@ -10,7 +10,6 @@ from typer import Argument, Exit, Option
 
 import stratnet as sn
 from stratnet import studies
-from stratnet.cli.games import Scale
 from stratnet.cli.options import (
     ColumnsOption,
     Data,
@@ -20,6 +19,7 @@ from stratnet.cli.options import (
     Overwrite,
     Pseudonyms,
     RunOptions,
+    Scale,
     Seed,
     whole_or_name,
 )
@@ -54,7 +54,10 @@ def sweep(
         int | None, Option(min=0, metavar="N", help="The master seed, if the spec has none.")
     ] = None,
 ) -> None:
-    """Run a grid of settings times trials. The same command resumes."""
+    """Run simulate or form over a grid of settings.
+
+    Each run is kept as it ends, so the same command resumes.
+    """
     if _run(partial(sn.sweep, spec, seed=seed), options).failed:
         raise Exit(1)
 
@@ -76,25 +79,31 @@ def patch(
         Path | None, Option(metavar="FILE", help="Each strategy's share in the first round.")
     ] = None,
     loyalty: Annotated[
-        float | None, Option(metavar="X", help="Log-odds for the last pick. [default: 0 or fitted]")
+        float | None,
+        Option(
+            metavar="X", help="The pull of one's last pick, in log-odds. [default: 0 or fitted]"
+        ),
     ] = None,
     forgetting: Annotated[
-        float | None, Option(metavar="X", help="Fading of counts a game. [default: 0 or fitted]")
+        float | None,
+        Option(metavar="X", help="The share of memory lost each game. [default: 0 or fitted]"),
     ] = None,
-    trials: Annotated[int, Option(metavar="N", help="The runs with and without it.")] = 30,
+    trials: Annotated[
+        int, Option(metavar="N", help="The pairs of runs, with and without the patch.")
+    ] = 30,
     agents: Annotated[int, Option(metavar="N", help="The number of agents.")] = 2500,
     rounds: Annotated[
         int | None, Option(metavar="N", help="The number of rounds. [default: 1000 or a period]")
     ] = None,
     patch_round: Annotated[
-        int | None, Option(metavar="N", help="When the patch comes. [default: 1]")
+        int | None, Option(metavar="N", help="The first patched round. [default: 1]")
     ] = None,
     columns: ColumnsOption = None,
     encoding: Encoding = None,
     scale: Scale = None,
     seed: Seed = 0,
 ) -> None:
-    """Compare a patch or a ban with the game left alone, over many seeds."""
+    """Simulate how a patch or a ban changes what players pick."""
     homes = {file.resolve().parent for file in (matchups, patched) if file}
     if options.overwrite and (columns or encoding or scale) and options.out.resolve() in homes:
         # Games that are read here reach the library without their files, so it cannot spare them.
@@ -132,14 +141,13 @@ def reproduce(
     quick: Annotated[bool, Option("--quick", help="Run a long study at a smaller size.")] = False,
     data: Data = None,
 ) -> None:
-    """Run a published analysis or the recovery study, and check each of its claims."""
-
+    """Run a published analysis again, and check its claims."""
     if options.pseudonyms:
         raise InputError(
             "A reproduction checks published claims about named actors, so it cannot hide their "
             "names. Leave out --pseudonyms."
         )
-    run = Run("reproduce", options, ["claims.csv"])
+    run = Run("reproduce", options, studies.files_of(name))
     with watching() as progress:
         study = studies.reproduce(
             name,

@@ -31,7 +31,7 @@ def stability(
     options: OptionalRunOptions,
     as_json: Json = False,
 ) -> None:
-    """Say whether a network is stable, and who would change which ties."""
+    """Say who would change which ties, under motives you give."""
     from stratnet.formation.verdict import tie_by_tie
     from stratnet.io.output import FORMAT_VERSION, write_csv, write_json
 
@@ -44,7 +44,7 @@ def stability(
     with watching() as progress:
         verdict = sn.stability(network, preferences, **keywords, progress=progress)
     if not (options.out or as_json):
-        print(verdict.summary())
+        run.sum_up(verdict.summary())
         return
     content = {"format_version": FORMAT_VERSION, **verdict.to_dict()}
     if options.out:
@@ -79,7 +79,11 @@ def form(
     wants: PreferenceOptions,
     variants: VariantOptions,
     dynamics: Annotated[
-        str, Option(metavar="RULE", help="auto, best, logit or pairwise.")
+        str,
+        Option(
+            metavar="RULE",
+            help="best (best responses), logit (noisy) or pairwise (mutual consent).",
+        ),
     ] = "auto",
     noise: Annotated[
         float, Option(metavar="X", help="The noise in choices; above 0 means logit.")
@@ -89,11 +93,10 @@ def form(
 ) -> None:
     """Let actors change their ties, and say what network forms."""
     from stratnet.io.output import write_csv
-    from stratnet.network.writing import edge_list
 
     observed = start.path not in _SHAPES
     compare = bool(observed and remove)
-    names = ["ties.csv", "history.csv", *(["changes.csv"] if compare else [])]
+    names = ["ties.csv", "ties.actors.json", "history.csv", *(["changes.csv"] if compare else [])]
     run = Run("form", options, names, [start.path, start.actors, wants.preferences])
     keywords = run.using(variants.keywords() | {"groups": start.groups})
     groups = keywords.pop("groups")
@@ -110,15 +113,29 @@ def form(
             formed = sn.form(start=network, **game)
         else:
             formed = sn.form(network.attributes, start=start.path, groups=groups, **game)
-    summary = "\n".join(part.summary() for part in (formed, comparison) if part)
     if not observed:
         settings |= {"start": start.path, "actors": len(network), "groups": start.groups}
     facts = {"dynamics": formed.dynamics, "outcome": formed.outcome, "period": formed.period}
-    with run.writing(comparison or formed, settings, summary, **facts) as out:
-        write_csv(out / "ties.csv", edge_list(formed.network))
+    with run.writing(comparison or formed, settings, **facts) as out:
+        _write_ties(run, formed.network, out / "ties.csv")
         write_csv(out / "history.csv", formed.history)
         if comparison:
             write_csv(out / "changes.csv", comparison.to_frame().drop(columns=["robust", "firm"]))
+
+
+def _write_ties(run: Run, network: "sn.Network", path: Path) -> None:
+    """Write the list with its companion. Labels that CSV cannot hold must not cost the run."""
+    from stratnet.io.output import write_csv, write_together
+    from stratnet.network.writing import csv_texts, edge_list
+
+    rows = edge_list(network)
+    try:
+        texts = csv_texts(network, rows, path)
+    except InputError:
+        run.say(f"CSV cannot hold this network exactly, so {path.name} will not read back as it.")
+        write_csv(path, rows)
+    else:
+        write_together(texts)
 
 
 def _network(run: Run, start: StartOptions) -> "sn.Network":
@@ -152,17 +169,27 @@ def what_if(
     ] = 1.0,
     draws: Annotated[
         int | None,
-        Option(metavar="N", help="Motives to try. [default: 50; 20 above 200 actors]"),
+        Option(
+            metavar="N", help="How many sets of motives to try. [default: 50; 20 above 200 actors]"
+        ),
     ] = None,
     bound: Annotated[
-        float, Option(metavar="X", help="How far past its corners to follow an open set.")
+        float, Option(metavar="X", help="Where a motive has no limit, how far out to try it.")
     ] = 1.0,
     no_habit: Annotated[
-        bool, Option("--no-habit", help="Use the motives alone, even if the network then drifts.")
+        bool,
+        Option(
+            "--no-habit",
+            help="Give no bonus for keeping observed ties, even if they then change unprompted.",
+        ),
     ] = False,
     rounds: Rounds = None,
 ) -> None:
-    """Say which ties would change if an actor left or ties cost more or less."""
+    """Say which ties change if someone leaves or ties cost more.
+
+    It infers each actor's motives, and lets everyone respond. The answer is what that game implies.
+    For whom people would name next in real data, use population with --remove.
+    """
     from stratnet.io.output import write_csv
 
     run = Run("what-if", options, ["changes.csv", "draws.csv"], [source.path, source.actors])
@@ -193,16 +220,19 @@ def phases(
         float, Option(metavar="D", help="The decay of influence with each step, from 0 to 1.")
     ] = 0.5,
 ) -> None:
-    """Map where the empty, complete, bipartite and star networks are stable."""
+    """Map the motives that keep stars and other motifs stable."""
     from stratnet.io.output import write_csv
+    from stratnet.report.export import FORMATS
     from stratnet.report.pages.phases import figures
 
     found = sn.phases(size, delta)
-    run = Run("phases", options, ["regions.csv", "overlaps.csv"])
+    drawn = figures(found)
+    names = [f"{figure.name}.{kind}" for figure in drawn for kind in FORMATS]
+    run = Run("phases", options, ["regions.csv", "overlaps.csv", *names])
     with run.writing(found, {"size": size, "delta": delta}) as out:
         write_csv(out / "regions.csv", found.to_frame())
         write_csv(out / "overlaps.csv", found.overlaps())
-        for figure in figures(found):
+        for figure in drawn:
             figure.save(out)
 
 

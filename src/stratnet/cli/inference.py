@@ -31,12 +31,16 @@ def infer(
     source: NetworkOptions,
     options: RunOptions,
     deviations: Annotated[
-        str, Option(metavar="SET", help="The alternatives to compare: auto, all, single or grid:M.")
+        str,
+        Option(
+            metavar="SET",
+            help="Compare with all other sets of ties, single changes, or grid:M for M strengths.",
+        ),
     ] = "auto",
     max_ties: MaxTies = None,
     same: Annotated[
         list[str] | None,
-        Option(metavar="COLUMN", help="An attribute that the chance tests allow for. Repeatable."),
+        Option(metavar="COLUMN", help="Groups, such as teams, for the chance tests. Repeatable."),
     ] = None,
     correct: Annotated[
         bool, Option("--correct", help="Add bias-corrected estimates and intervals.")
@@ -46,7 +50,11 @@ def infer(
     ] = False,
     graphml: Annotated[bool, Option("--graphml", help="Write network.graphml for Gephi.")] = False,
 ) -> None:
-    """Estimate the motives behind each actor's ties."""
+    """Estimate each actor's motives alone, as in the paper.
+
+    This is the estimator of Pagan and Dörfler (2019), with tests against chance. One actor has few
+    ties, so expect ranges. For the motives of the whole group, use population.
+    """
     from stratnet.inference.individual.fit import write_solution_sets
     from stratnet.io.output import write_csv
 
@@ -77,19 +85,22 @@ def _several(metavar: str, text: str) -> Any:
 def population(
     sources: SeveralNetworkOptions,
     options: RunOptions,
-    same: Annotated[list[str] | None, _several("COLUMN", "A term for sharing a value.")] = None,
+    same: Annotated[
+        list[str] | None, _several("COLUMN", "Allow for sharing this attribute, such as a team.")
+    ] = None,
     difference: Annotated[
-        list[str] | None, _several("COLUMN", "A term for the gap between two numbers.")
+        list[str] | None, _several("COLUMN", "Allow for the gap in a number, such as age.")
     ] = None,
     receiver: Annotated[
-        list[str] | None, _several("COLUMN", "A term for an attribute of the person chosen.")
+        list[str] | None, _several("COLUMN", "Allow for an attribute of the person chosen.")
     ] = None,
     covariate: Annotated[
-        list[str] | None, _several("NAME=FILE", "Your own term, as an edge list or a matrix.")
+        list[str] | None,
+        _several("NAME=FILE", "Allow for a value of each pair: an edge list or matrix."),
     ] = None,
     terms: Annotated[
         str | None,
-        Option(metavar="A,B", help="Some of the motives, or ergm's terms such as edges,mutual."),
+        Option(metavar="A,B", help="Only these motives, or ergm's terms such as edges,mutual."),
     ] = None,
     shared: Annotated[bool, Option("--shared", help="Give every actor the same motives.")] = False,
     waves: Waves = False,
@@ -104,12 +115,16 @@ def population(
     ] = None,
     max_ties: MaxTies = None,
     kinds: Annotated[
-        str | None, Option(metavar="COLUMN", help="Compare the motives of these kinds of actor.")
+        str | None, Option(metavar="COLUMN", help="Compare mean motives by this attribute.")
     ] = None,
     level: Annotated[float, Option(metavar="X", help="The level of the intervals.")] = 0.9,
     remove: Remove = None,
 ) -> None:
-    """Estimate what makes a tie likelier, and whether people differ in that."""
+    """Estimate what makes a tie likelier, and who differs.
+
+    It measures the taste for returned ties (reciprocity), friends of friends (closure) and cycles,
+    with intervals. It takes one network, several, waves or a log of contacts.
+    """
     from stratnet.cli.several import Several, SeveralWaves
     from stratnet.io.output import write_csv
 
@@ -145,17 +160,17 @@ def population(
         )
         tables = _population_tables(result, progress)
         shown: Any = result
-        summary = result.summary()
+        for note in result.notes:
+            run.say(note)
         if leavers:
             shown = sn.what_if(result, remove=leavers, progress=progress)
-            tables["departure.csv"], summary = shown.to_frame(), f"{summary}\n\n{shown.summary()}"
+            tables["departure.csv"] = shown.to_frame()
         settings |= {"covariates": list(own), "previous_layer": previous_layer}
         settings |= {"waves": waves, "separate": separate, "remove": leavers}
         sampling = asdict(result.sampling) if result.sampling else None
         fits = result.goodness.fits if result.goodness else None
-        with run.writing(
-            shown, settings, summary, verdict=result.verdict, sampling=sampling, fits=fits
-        ) as out:
+        facts: dict[str, Any] = {"verdict": result.verdict, "sampling": sampling, "fits": fits}
+        with run.writing(shown, settings, shown.summary(), **facts) as out:
             for name, frame in tables.items():
                 write_csv(out / name, frame)
 

@@ -8,8 +8,7 @@ from typing import Annotated, Any
 from typer import Option
 
 import stratnet as sn
-from stratnet.cli.games import Scale
-from stratnet.cli.options import NetworkOptions, RunOptions, whole_or_name
+from stratnet.cli.options import NetworkOptions, RunOptions, Scale, whole_or_name
 from stratnet.cli.progress import watching
 from stratnet.cli.run import Run
 from stratnet.core.errors import InputError
@@ -18,18 +17,18 @@ _SETTINGS = (
     ("agents", int, "N", "The number of agents.", 2500),
     ("strategies", int, "N", "The number of strategies.", 50),
     ("rounds", int, "N", "The number of rounds; one period if calibrated.", 1000),
-    ("balance", float, "X", "0 is lopsided and 1 is fair.", 0.5),
+    ("balance", float, "X", "A random game's balance: 0 is lopsided, 1 is fair.", 0.5),
     ("bandwidth", float, "X", "Noise in matchups, 0 to 1.", 0.5),
-    ("skill", str, "X|uniform", "Above 0, up to 1.", "uniform"),
-    ("peer_weight", str, "X|uniform", "Peers against own results, 0 to 1.", "uniform"),
-    ("rule", str, "RULE", "boltzmann or greedy.", "boltzmann"),
-    ("temperature", float, "X", "Of Boltzmann choice.", 0.01),
+    ("skill", str, "X|uniform", "Everyone's skill, above 0 and up to 1, or random.", "uniform"),
+    ("peer_weight", str, "X|uniform", "0 goes by own results, 1 by peers' picks.", "uniform"),
+    ("rule", str, "RULE", "How to pick: boltzmann (noisy) or greedy.", "boltzmann"),
+    ("temperature", float, "X", "The noise in boltzmann picks.", 0.01),
     ("rebuild_every", int, "N", "Rounds between trust rebuilds.", 1),
-    ("preset", str, "NAME", "default or printed; sets the next four.", "default"),
-    ("matchup_rule", str, "RULE", "default or printed.", "default"),
-    ("trust", str, "RULE", "similarity or coins.", "similarity"),
-    ("evidence", str, "RULE", "mean or max win rate.", "mean"),
-    ("peers", str, "RULE", "share or count of peers.", "share"),
+    ("preset", str, "NAME", "printed sets the next four to the source's formulas.", "default"),
+    ("matchup_rule", str, "RULE", "How a game is drawn: default or printed.", "default"),
+    ("trust", str, "RULE", "How peers are linked: similarity or coins.", "similarity"),
+    ("evidence", str, "RULE", "Judge a strategy by its mean or max win rate.", "mean"),
+    ("peers", str, "RULE", "Go by the share or count of peers on a strategy.", "share"),
     ("specialisation", float, "X", "How far skill differs by strategy, 0 to 1.", 0),
     ("direction", float, "X", "How far agents ignore peers who do worse, 0 to 1.", 0),
     ("drift", float, "X", "A matchup's step each round, 0 to 1.", 0),
@@ -37,9 +36,9 @@ _SETTINGS = (
     ("patch_size", float, "X", "The size of a patch, 0 to 1.", 0.5),
     ("ladder", float, "X", "0 is random opponents, 1 the nearest in performance.", 0),
     ("learner", str, "RULE", "counts, thompson or ucb.", "counts"),
-    ("exploration", float, "X", "Of thompson and ucb.", 1),
-    ("loyalty", float, "X", "Log-odds for the last pick; fitted if calibrated.", 0),
-    ("forgetting", float, "X", "How far counts fade each game; fitted if calibrated.", 0),
+    ("exploration", float, "X", "How much thompson and ucb explore.", 1),
+    ("loyalty", float, "X", "The pull of the last pick, in log-odds; fitted if calibrated.", 0),
+    ("forgetting", float, "X", "The share of memory lost each game; fitted if calibrated.", 0),
 )
 """Each setting's name, type, placeholder and help, and the default that the help shows."""
 
@@ -57,7 +56,12 @@ class PeerOptions(NetworkOptions):
     """A real network to use as the peer graph, if any."""
 
     path: Annotated[
-        str, Option("--network", metavar="NETWORK", help="Fixed peers: a file, or dataset:NAME.")
+        str,
+        Option(
+            "--network",
+            metavar="NETWORK",
+            help="Use these ties as the peers: a file, or dataset:NAME.",
+        ),
     ] = ""
 
 

@@ -14,7 +14,7 @@ from stratnet.core.prose import some
 
 
 def describe(sources: SeveralNetworkOptions, waves: Waves = False, as_json: Json = False) -> None:
-    """Say what a network holds and how it was read, and what changes between waves."""
+    """Check how a file is read, and count its actors and ties."""
     from stratnet.network.description import describe_file
 
     if waves:
@@ -35,8 +35,7 @@ def convert(
     overwrite: Overwrite = False,
 ) -> None:
     """Write a network as an edge list or GraphML."""
-    from stratnet.io.output import check_files
-    from stratnet.io.together import write_together
+    from stratnet.io.output import check_files, write_together
     from stratnet.network.writing import files_of, spare_inputs, texts_of
 
     check_files([*files_of(out), attributes], [source.path, source.actors], overwrite)

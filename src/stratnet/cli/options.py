@@ -18,29 +18,42 @@ def _reading(name: str, text: str, metavar: str | None = None) -> Any:
     return Option(name, help=text, metavar=metavar, rich_help_panel="Reading the network")
 
 
-def _number(name: str, text: str) -> Any:
-    return Option(name, help=text, metavar="X")
+def _number(name: str, text: str, topic: str = "Motives") -> Any:
+    return Option(name, help=text, metavar="X", rich_help_panel=topic)
+
+
+def _output(*names: str, **shown: Any) -> Any:
+    return Option(*names, **shown, rich_help_panel="Output")
+
+
+_VARIANTS = "Variants of the payoff"
 
 
 Data = Annotated[
     Path | None,
-    Option("--data", metavar="DIR", help="A folder with the Medici and bank files."),
+    _reading("--data", "Your copy of dataset:medici and dataset:bank.", "DIR"),
 ]
 ColumnsOption = Annotated[
     str | None,
-    Option(
-        "--columns", metavar="ROLE=COLUMN,...", help="What the columns are, by header or from 1."
-    ),
+    Option("--columns", metavar="ROLE=COLUMN,...", help="Roles, such as strategy_a=deck,won=3."),
 ]
 Encoding = Annotated[
     str | None, Option("--encoding", metavar="NAME", help="The text's encoding, such as cp1250.")
 ]
-Out = Annotated[Path, Option("-o", "--out", metavar="DIR", help="The folder for the results.")]
+Scale = Annotated[
+    str | None,
+    Option(
+        "--scale",
+        metavar="SCALE",
+        help="A chart's cells are out of 1, 10 or 100, or are counts or payoffs.",
+    ),
+]
+Out = Annotated[Path, _output("-o", "--out", metavar="DIR", help="The folder for the results.")]
 Seed = Annotated[int, Option("--seed", min=0, metavar="N", help="The seed of every random draw.")]
-NoReport = Annotated[bool, Option("--no-report", help="Leave out report.html.")]
-Pseudonyms = Annotated[bool, Option("--pseudonyms", help="Keep real names out of every output.")]
-Overwrite = Annotated[bool, Option("--overwrite", help="Replace what is in the way of the output.")]
-Json = Annotated[bool, Option("--json", help="Print JSON.")]
+NoReport = Annotated[bool, _output("--no-report", help="Leave out report.html.")]
+Pseudonyms = Annotated[bool, _output("--pseudonyms", help="Keep real names out of every output.")]
+Overwrite = Annotated[bool, _output("--overwrite", help="Replace other results, or edited files.")]
+Json = Annotated[bool, _output("--json", help="Print JSON.")]
 MaxTies = Annotated[
     str | None, Option(metavar="M|COLUMN", help="The most ties that an actor could name.")
 ]
@@ -63,15 +76,20 @@ class ReadingOptions:
     """How a file's values become ties."""
 
     layer: Annotated[
-        list[str] | None, _reading("--layer", "The layer to use; repeat to merge.", "NAME|N")
+        list[str] | None,
+        _reading("--layer", "The relation, sheet or wave; repeat to merge.", "NAME|N"),
     ] = None
-    weights: Annotated[str, _reading("--weights", "auto, binary or scale.", "RULE")] = "auto"
+    weights: Annotated[
+        str,
+        _reading("--weights", "binary ignores ties' values; scale makes them strengths.", "RULE"),
+    ] = "auto"
     threshold: Annotated[
         float | None, _reading("--threshold", "Values of at least X are ties.", "X")
     ] = None
     undirected: Annotated[bool, _reading("--undirected", "Read each tie as mutual.")] = False
     groups: Annotated[
-        str | None, _reading("--groups", "The groups that cannot choose each other.", "COLUMN")
+        str | None,
+        _reading("--groups", "People choose only within these groups, such as classes.", "COLUMN"),
     ] = None
     missing: Annotated[
         list[str] | None, _reading("--missing", "A value that means unknown.", "CODE")
@@ -112,9 +130,12 @@ class ReadingOptions:
 class NetworkOptions(ReadingOptions):
     """Which network to read, and how: the arguments of :func:`stratnet.read`."""
 
-    path: Annotated[str, Argument(metavar="NETWORK", help="A file, or dataset:NAME.")]
+    path: Annotated[
+        str,
+        Argument(metavar="NETWORK", help="A file of ties, or a data set such as dataset:sampson."),
+    ]
     actors: Annotated[
-        Path | None, _reading("--actors", "The roster, labels and attributes.", "FILE")
+        Path | None, _reading("--actors", "A table of the people and their attributes.", "FILE")
     ] = None
 
 
@@ -122,10 +143,17 @@ class NetworkOptions(ReadingOptions):
 class SeveralNetworkOptions(ReadingOptions):
     """Several networks, all read in the same way."""
 
-    paths: Annotated[list[str], Argument(metavar="NETWORK...", help="Files, or dataset:NAME.")]
+    paths: Annotated[
+        list[str],
+        Argument(
+            metavar="NETWORK...", help="Files of ties, or a data set such as dataset:sampson."
+        ),
+    ]
     actors: Annotated[
         list[Path] | None,
-        _reading("--actors", "The roster and attributes: one for all, or one for each.", "FILE"),
+        _reading(
+            "--actors", "The people and their attributes: one table, or one a network.", "FILE"
+        ),
     ] = None
 
     @property
@@ -154,6 +182,33 @@ class SeveralNetworkOptions(ReadingOptions):
 
 
 @dataclass(frozen=True)
+class LogOptions:
+    """How to read a match log: arguments of :func:`stratnet.read_matchups`."""
+
+    columns: ColumnsOption = None
+    encoding: Encoding = None
+    since: Annotated[
+        str | None,
+        Option("--since", metavar="DATE", help="Use a log from this day, month or year."),
+    ] = None
+    until: Annotated[
+        str | None,
+        Option("--until", metavar="DATE", help="Use a log up to this day, month or year."),
+    ] = None
+    min_games: Annotated[
+        int | None,
+        Option("--min-games", metavar="N", help="Leave out strategies with fewer games."),
+    ] = None
+
+
+@dataclass(frozen=True)
+class GameOptions(LogOptions):
+    """The same for any game, which may be a chart."""
+
+    scale: Scale = None
+
+
+@dataclass(frozen=True)
 class RunOptions:
     """Where and how a command writes its results."""
 
@@ -169,13 +224,15 @@ class OptionalRunOptions(RunOptions):
     """The same, for a command that can do without a folder."""
 
     out: Annotated[
-        Path | None, Option("-o", "--out", metavar="DIR", help="Also write the results here.")
+        Path | None, _output("-o", "--out", metavar="DIR", help="Also write the results here.")
     ] = None  # type: ignore[assignment]
 
 
 @dataclass(frozen=True)
 class _Weights:
-    alpha: Annotated[float | None, _number("--alpha", "The weight of influence.")] = None
+    alpha: Annotated[
+        float | None, _number("--alpha", "Or use the paper's weights: that of influence.")
+    ] = None
     beta: Annotated[float | None, _number("--beta", "The weight of closed triads.")] = None
     gamma: Annotated[float | None, _number("--gamma", "The cost of a tie. [default: 1]")] = None
     delta: Annotated[
@@ -184,7 +241,7 @@ class _Weights:
 
 
 def _motive(name: str, phrase: str) -> tuple[str, Any, None]:
-    shown = _number(f"--{name.replace('_', '-')}", f"In place of those four: {phrase}.")
+    shown = _number(f"--{name.replace('_', '-')}", f"{phrase.capitalize()}, in costs of a tie.")
     return name, Annotated[float | None, shown], None
 
 
@@ -192,12 +249,17 @@ _Motives: Any = make_dataclass("_Motives", [_motive(t.name, t.phrase) for t in T
 
 
 @dataclass(frozen=True)
-class PreferenceOptions(_Motives, _Weights):  # type: ignore[misc]
-    """What actors want: the paper's four weights, the motives, or a file of either."""
+class PreferenceOptions(_Weights, _Motives):  # type: ignore[misc]
+    """What actors want: the motives, the paper's four weights, or a file of either."""
 
     preferences: Annotated[
         Path | None,
-        Option("--preferences", metavar="FILE", help="Each actor's own, or infer's actors.csv."),
+        Option(
+            "--preferences",
+            metavar="FILE",
+            help="Or a table by actor, such as infer's actors.csv.",
+            rich_help_panel="Motives",
+        ),
     ] = None
 
 
@@ -207,16 +269,23 @@ class VariantOptions:
 
     max_ties: MaxTies = None
     quadratic_cost: Annotated[
-        float | None, _number("--quadratic-cost", "A further cost of X times ties squared.")
+        float | None,
+        _number("--quadratic-cost", "A further cost of X times ties squared.", _VARIANTS),
     ] = None
     change_cost: Annotated[
-        float | None, _number("--change-cost", "The cost of adding or dropping a tie.")
+        float | None, _number("--change-cost", "The cost of adding or dropping a tie.", _VARIANTS)
     ] = None
     same: Annotated[
-        str | None, Option("--same", metavar="COLUMN", help="The groups for --same-bonus.")
+        str | None,
+        Option(
+            "--same",
+            metavar="COLUMN",
+            help="The groups for --same-bonus.",
+            rich_help_panel=_VARIANTS,
+        ),
     ] = None
     same_bonus: Annotated[
-        float | None, _number("--same-bonus", "The gain from a tie within one's group.")
+        float | None, _number("--same-bonus", "The gain from a tie within one's group.", _VARIANTS)
     ] = None
 
     def keywords(self) -> dict[str, Any]:

@@ -37,9 +37,8 @@ def tmfg(
     precision: Annotated[Path | None, _also("sparse inverse covariance")] = None,
     overwrite: Overwrite = False,
 ) -> None:
-    """Filter similarities, distances or correlated series down to a planar graph."""
-    from stratnet.io.output import check_files, csv_text
-    from stratnet.io.together import write_together
+    """Filter correlations or distances down to a planar graph."""
+    from stratnet.io.output import check_files, csv_text, write_together
 
     check_files([out, cliques, separators, precision], [file], overwrite)
     graph = sn.tmfg_graph(

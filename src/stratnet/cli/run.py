@@ -8,7 +8,13 @@ from typing import Any
 
 import stratnet as sn
 from stratnet.cli.hiding import Attributes, without_names
-from stratnet.cli.options import NetworkOptions, PreferenceOptions, RunOptions
+from stratnet.cli.options import (
+    LogOptions,
+    NetworkOptions,
+    PreferenceOptions,
+    RunOptions,
+    whole_or_name,
+)
 
 _PATHS = ("path", "actors", "data")
 _NO_TIES = "There are no ties, so anyone who has the list of names can work out the pseudonyms."
@@ -40,6 +46,7 @@ class Run:
         self._inputs: list[dict[str, Any]] = []
         self._settings: dict[str, Any] = {"pseudonyms": options.pseudonyms}
         self.attributes = Attributes({})
+        self._gap = ""
 
     def using(self, settings: dict[str, Any]) -> dict[str, Any]:
         """Note the attributes that settings name, and return the settings as outputs show them.
@@ -53,12 +60,27 @@ class Run:
         """Print, unless standard output is kept for JSON."""
         if not self._quiet:
             print(text, flush=True)
+            self._gap = "\n"
+
+    def sum_up(self, summary: str) -> None:
+        """Print the answer, apart from whatever was said about the input."""
+        self.say(self._gap + summary)
 
     def read(self, source: NetworkOptions) -> "sn.Network":
         """Read a network and say so."""
         network = self.adopt(sn.read(**asdict(source)))
         self.note_reading(source, network)
         return network
+
+    def read_game(self, path: Path, source: LogOptions, role: str = "matchups") -> "sn.Matchups":
+        """Read and record a game, and return it under the names that outputs may show."""
+        reading = asdict(source)
+        if "scale" in reading:
+            reading["scale"] = whole_or_name(reading["scale"])
+        game = sn.read_matchups(path, **reading, seed=self._options.seed)
+        self.record_file(role, path)
+        self._settings |= reading
+        return game.pseudonymised() if self._options.pseudonyms else game
 
     def note_reading(self, source: NetworkOptions, shown: "sn.Network") -> None:
         """Record a network's roster and how it was read, and say what was found."""
@@ -133,7 +155,8 @@ class Run:
             yield folder
             if not self._options.no_report:
                 sn.write_report(result, folder / "report.html")
-        self.say(f"{summary}\n{where_to_look(self._folder.path, self._options.no_report, hidden)}")
+        where = where_to_look(self._folder.path, self._options.no_report, hidden)
+        self.sum_up(f"{summary}\n{where}")
 
 
 def where_to_look(out: Path, no_report: bool, hidden: bool) -> str:

@@ -189,7 +189,13 @@ def _read_record(file: Path) -> _Earlier | None:
 
 
 def _commands(record: dict[str, Any], settings: dict[str, Any]) -> tuple[str, ...]:
-    """Return the commands that could have written a record. 0.2.0 called a patch a sweep."""
+    """Return the commands that could have written a record.
+
+    Up to 0.2.0, a patch was called a sweep, and the demo was ``infer`` on Sampson's monastery.
+    """
+    match record:
+        case {"version": "0.1.0" | "0.2.0", "command": "infer", "inputs": [{"name": name}]}:
+            return ("infer", "demo") if name == "dataset:sampson" else ("infer",)
     if record["command"] != "sweep" or "made_by" in record:
         return (record["command"],)
     if "patch.csv" in record["outputs"]:

@@ -101,7 +101,7 @@ def page(population: Population) -> Page:
             "Coefficients": _coefficients(population),
         }
     sections |= {"Waves": waves(population), "What was read": read(population)}
-    sections["Method"] = _method(population) if population.estimated else []
+    sections["Method"] = method(population) if population.estimated else []
     title = "Ties by pseudo-likelihood" if ergm else "Motives in the population"
     return Page(title, _subtitle(population), sections)
 
@@ -213,7 +213,7 @@ def _actors(population: Population) -> list[Block]:
     for name in personal:
         caption = (
             f"Actors' {name}. Only those who clearly differ from the mean are coloured. Each "
-            "estimate is drawn towards the mean, the more so the less the actor's ties tell."
+            "estimate is shrunk towards the mean, the more so the less the actor's ties tell."
         )
         blocks += [
             text.who_differs(population, name),
@@ -298,15 +298,15 @@ def _goodness(population: Population) -> list[Block]:
     if (check := population.goodness) is None:
         return [text.fit_check(population)]
     caption = (
-        f"The last wave against {check.draws} drawn from the fit, starting at the wave before."
+        f"The last wave against {check.draws} simulated from the fit, from the wave before."
         if population.settings.previous and not population.settings.ergm
-        else f"The observed network against {check.draws} drawn from the fit."
+        else f"The observed network against {check.draws} simulated from the fit."
     ) + (
         " A miss means that something outside the model shapes the ties, and the estimates may "
         "have absorbed it."
     )
     return [
-        text.fit_check(population),
+        " ".join(check.findings()),
         picture(partial(plot.goodness, check), caption),
         *(picture(partial(plot.degree_fit, check, k), what) for k, what in _DISTRIBUTIONS.items()),
     ]
@@ -324,7 +324,7 @@ def _coefficients(population: Population) -> list[Block]:
     lead = (
         f"Every term of the model with its {text.level(population)}, as in terms.csv. An R-hat "
         "near 1 means that the chains agree, and the effective size is the number of independent "
-        "draws that they are worth. Convergence is judged on the motives and covariates."
+        "samples that they are worth. Convergence is judged on the motives and covariates."
     )
     return [lead, Table("terms", columns), _glossary(population)]
 
@@ -349,7 +349,8 @@ def _glossary(population: Population) -> Facts:
     return Facts({term: meanings[term] for term in population.terms.index if term in meanings})
 
 
-def _method(population: Population) -> list[Block]:
+def method(population: Population) -> list[Block]:
+    """Return a paragraph to quote, and its references."""
     settings = population.settings
     sentences = ergm_method(population) if settings.ergm else choice_method(population)
     paragraph = " ".join([*sentences, *cap_used(settings.max_ties)])

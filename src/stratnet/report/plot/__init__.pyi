@@ -1,4 +1,5 @@
 from .balancing import balance as balance
+from .both import beside as beside
 from .calibration import backtest as backtest
 from .calibration import forecast as forecast
 from .calibration import parts as parts

@@ -177,7 +177,7 @@ def intervals(population: Population, motive: str = "closure", *, ax: Axes | Non
     >>> len(ax.get_yticks()), ax.get_xlabel()
     (18, 'Reciprocity, in log-odds of being chosen')
     """
-    table, sides = _estimates(population, motive)
+    table, sides = actors_estimates(population, motive)
     label, mean = f"{motive.capitalize()}, {_UNITS}", population.motives["mean"][motive]
     if len(table) <= _MOST_NAMES:
         ax = _rows(ax, map(shorten, table.index[::-1]), label, pitch=0.2)
@@ -225,7 +225,7 @@ def distribution(
     >>> ax.get_xlabel()
     'Closure, in log-odds of being chosen'
     """
-    table, sides = _estimates(population, motive)
+    table, sides = actors_estimates(population, motive)
     ax, values = canvas.axes(ax, 3.2), table[motive].round(9)
     bins = np.histogram_bin_edges(values, 60)
     base, entries = np.zeros(60), list[Artist]()
@@ -266,7 +266,7 @@ def _varying(population: Population) -> Population:
     return population
 
 
-def _estimates(population: Population, motive: str) -> tuple[pd.DataFrame, Ints]:
+def actors_estimates(population: Population, motive: str) -> tuple[pd.DataFrame, Ints]:
     """Return actors' estimates with their intervals, lowest first, and each one's side."""
     if motive not in (known := _varying(population).motives.index):
         raise InputError(f"The fit has no motive {motive!r}. Choose from {some(known)}.")

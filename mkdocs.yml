@@ -59,8 +59,8 @@ nav:
       - Stability and what-if: examples/stability.md
       - Balancing a game: examples/game-balance.md
   - Data in and out:
-      - Input: input.md
-      - Files and encodings: files.md
+      - Reading a network: input.md
+      - Files and labels: files.md
       - Surveys: surveys.md
       - Other programs' formats: formats.md
       - Outputs: outputs.md
@@ -87,7 +87,7 @@ nav:
       - Sweeps and patches: sweeps.md
       - The planar filter: tmfg.md
   - Evidence:
-      - Recovering known preferences: recovery.md
+      - Recovering known motives: recovery.md
       - Reproductions: reproductions.md
       - Performance: performance.md
   - Python API:

@@ -47,7 +47,8 @@ class Network:
     origin: Origin = field(default_factory=Origin)
     log: pd.DataFrame | None = None
     """For a log, every contact in order of time: ``source, target, time``. The ends are rows of
-    ``ties``, and the times are numbers or dates."""
+    ``ties``, and the times are numbers or dates. Loops and rows that make no tie are left out, and
+    an undirected contact is listed in both directions."""
 
     @classmethod
     def from_matrix(

@@ -69,6 +69,28 @@ def test_changes_match_a_count_over_the_pairs_known_in_both_waves():
         assert list(row) == [*people, kept, gained, lost, unknown, kept / (kept + gained + lost)]
 
 
+def test_an_undirected_pair_counts_once_and_is_unknown_if_either_end_leaves_it_so():
+    random = np.random.default_rng(3)
+    answers, waves = [], []
+    for labels in ("ABCDEFGHIJ", "KJHGFEDCIB", "DEFGHIJAKB"):
+        upper = np.triu(random.random((10, 10)) < 0.4, 1)
+        values = np.where(upper | upper.T, 1, random.choice([0, np.nan], (10, 10), p=[0.9, 0.1]))
+        values[random.choice(10, 2, replace=False)] = np.nan
+        answers.append(pd.DataFrame(values, list(labels), list(labels)))
+        waves.append(sn.Network.from_matrix(answers[-1], undirected=True))
+    for (_, row), (old, new) in zip(changes(waves).iterrows(), pairwise(answers), strict=True):
+        both = combinations(sorted(set(old) & set(new)), 2)
+        pairs = [tuple((w.loc[a, b] + w.loc[b, a]) / 2 for w in (old, new)) for a, b in both]
+        expected = [*map(pairs.count, [(1, 1), (0, 1), (1, 0)]), np.isnan(pairs).any(axis=1).sum()]
+        assert list(row[["kept", "gained", "lost", "unknown"]]) == expected
+
+
+def test_ties_that_are_mutual_in_only_one_wave_count_each_way():
+    mutual, one_way = [[0, 1, 0], [1, 0, 0], [0, 0, 0]], [[0, 1, 0], [0, 0, 0], [0, 0, 0]]
+    assert sn.describe(waves=[mutual, one_way]).changes.iloc[0].tolist()[3:6] == [1, 0, 1]
+    assert sn.describe(waves=[mutual, np.zeros((3, 3))]).changes["lost"].tolist() == [1]
+
+
 def test_sienas_codes_mark_a_leaver_and_non_respondents(shared):
     files = [shared / f"data/formats/klas12b-net-{k}.dat" for k in (1, 2, 3)]
     waves = sn.read_waves(files, **SIENA)

@@ -1,5 +1,7 @@
 """The one family of errors. Each message names the cause and the fix."""
 
+from collections.abc import Iterable
+
 
 class StratnetError(Exception):
     """Something that the user can put right."""
@@ -16,4 +18,6 @@ class LimitError(StratnetError):
 class AmbiguousError(InputError):
     """A file that can be read in several ways. ``ways`` holds the keywords that give each."""
 
-    ways: tuple[dict[str, object], ...] = ()
+    def __init__(self, message: str, ways: Iterable[dict[str, object]] = ()) -> None:
+        super().__init__(message)
+        self.ways = tuple(ways)

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, triu
 
 from stratnet.core.errors import AmbiguousError
 from stratnet.core.options import option
@@ -25,14 +25,13 @@ from stratnet.network.pseudonyms import disguised_columns, hidden_fields
 def check_separate(networks: Mapping[str, Network]) -> None:
     """Ask about networks that were given as different people, if two seem to be the same ones."""
     if overlap := telling_overlap(networks):
-        error = AmbiguousError(
+        raise AmbiguousError(
             f"{overlap.sentence()}\n"
             f"  If they are waves, give them earliest first with {option('waves')}\n"
             f"  If they are different people: {option('separate', True)}\n"
-            "  If they are different relations, fit each by itself."
+            "  If they are different relations, fit each by itself.",
+            [{"waves": True}, {"separate": True}],
         )
-        error.ways = {"waves": True}, {"separate": True}
-        raise error
 
 
 def without_absent(wave: Network) -> Network:
@@ -56,28 +55,46 @@ def wave_names(waves: Sequence[Network]) -> list[str]:
     return names if len(set(names)) == len(waves) else [str(k + 1) for k in range(len(waves))]
 
 
+def all_undirected(waves: Sequence[Network]) -> bool:
+    """Whether there are ties, and each wave that has any returns them all."""
+    return {wave.undirected for wave in waves if wave.ties.nnz} == {True}
+
+
 def changes(waves: Sequence[Network]) -> pd.DataFrame:
     """Return what changed from each wave to the next, with a row for each ``period``.
 
     ``actors`` are in both waves, beside those who ``joined`` or ``left``. Among them, ``unknown``
     counts the pairs that either wave leaves unknown, and ``kept``, ``gained`` and ``lost`` the ties
-    of the other pairs. ``jaccard`` is the share of those three that was kept.
+    of the other pairs. ``jaccard`` is the share of those three that was kept. If the waves are
+    undirected, a pair counts once, and is unknown if either end leaves it so.
     """
-    rows = [_change(*two) for two in pairwise(map(without_absent, waves))]
+    undirected = all_undirected(waves)
+    rows = [_change(*two, undirected) for two in pairwise(map(without_absent, waves))]
     periods = [f"{before} to {after}" for before, after in pairwise(wave_names(waves))]
     columns = ["actors", "joined", "left", "kept", "gained", "lost", "unknown"]
     table = pd.DataFrame(rows, pd.Index(periods, name="period"), columns)
     return table.assign(jaccard=table["kept"] / table[["kept", "gained", "lost"]].sum(axis=1))
 
 
-def _change(before: Network, after: Network) -> tuple[int, ...]:
+def _change(before: Network, after: Network, undirected: bool) -> tuple[int, ...]:
     both = before.labels.intersection(after.labels)
     old, new = (wave.take(wave.labels.get_indexer(both)) for wave in (before, after))
-    answered = old.answered & new.answered
-    blank = csr_array(old.unknown + new.unknown)[answered]
-    had, has = (wave.ties[answered].astype(bool) > blank for wave in (old, new))
-    kept = int(csr_array(had.multiply(has)).count_nonzero())
+    answered, blank = old.answered & new.answered, old.unknown + new.unknown
     silent = np.maximum(old.choices * ~old.answered, new.choices * ~new.answered).sum()
+    if undirected:
+        # A pair of two who gave no answer has been counted from both ends.
+        silent -= (
+            min(wave.take(np.flatnonzero(~answered)).choices.sum() for wave in (old, new)) // 2
+        )
+        blank = blank + blank.T
+
+    def asked(pairs: Any) -> Any:
+        rows = csr_array(pairs)[answered].astype(bool)
+        return csr_array(triu(rows[:, answered])) if undirected else rows
+
+    blank = asked(blank)
+    had, has = (asked(wave.ties) > blank for wave in (old, new))
+    kept = int(had.multiply(has).count_nonzero())
     people = len(both), len(after) - len(both), len(before) - len(both)
     return *people, kept, has.nnz - kept, had.nnz - kept, int(blank.nnz + silent)
 

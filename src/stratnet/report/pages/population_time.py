@@ -105,7 +105,7 @@ def waves(population: Population) -> list[Block]:
         "those ties that was kept."
     )
     if population.settings.undirected:
-        key += " Here an undirected tie counts once in each direction."
+        key += " Here an undirected tie counts once."
     columns = {str(name): values for name, values in table.items()}
     return [f"There are {text.followed(population)}.", Table("waves", columns), Text(key, "aside")]
 

@@ -10,9 +10,9 @@ _IN_SHELL = ContextVar("in_shell", default=False)
 
 
 @contextmanager
-def in_shell() -> Iterator[None]:
-    """Make :func:`option` spell settings as the command line does."""
-    token = _IN_SHELL.set(True)
+def in_shell(typed_there: bool = True) -> Iterator[None]:
+    """Make :func:`option` spell settings as the command line does, or with False as keywords."""
+    token = _IN_SHELL.set(typed_there)
     try:
         yield
     finally:

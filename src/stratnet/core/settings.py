@@ -5,6 +5,7 @@ from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
+from stratnet.core.checks import spelled
 from stratnet.core.errors import InputError
 
 
@@ -28,4 +29,4 @@ class Checked(BaseModel):
             fix = f"Did you mean {close[0]!r}?" if close else f"Use {', '.join(cls.model_fields)}."
             raise InputError(f"There is no setting {name!r}. {fix}")
         problem = f"cannot be {values[name]!r}" if name in values else "is missing"
-        raise InputError(f"{name} {problem}. {cls.model_fields[name].description}")
+        raise InputError(f"{spelled(name)} {problem}. {cls.model_fields[name].description}")

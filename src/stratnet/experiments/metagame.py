@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from stratnet.core.checks import spelled
 from stratnet.core.errors import InputError
 from stratnet.core.prose import some
 from stratnet.experiments.functions import Measures
@@ -57,7 +58,7 @@ def resolve(given: Mapping[str, Any], data: Mapping[str, Any]) -> dict[str, Any]
 def _patch_settings(given: Mapping[str, Any], rounds: int, data: Mapping[str, Any]) -> Measures:
     number = given.get("patch_round", 1 if "calibrated" in data else rounds // 2 + 1)
     if number not in range(1, rounds + 1):
-        raise InputError(f"patch_round cannot be {number!r}. Use 1 to {rounds}.")
+        raise InputError(f"{spelled('patch_round')} cannot be {number!r}. Use 1 to {rounds}.")
     names, ban = strategies_of(given, data), banned_names(given.get("ban", ()))
     if unknown := [name for name in ban if name not in names]:
         raise InputError(f"Cannot ban {some(unknown)}: the strategies are {some(names, 40)}.")

@@ -1,7 +1,7 @@
 """Run what a sweep's folder still lacks, and write its tables."""
 
 from collections.abc import Callable, Generator, Mapping
-from contextlib import closing
+from contextlib import closing, nullcontext
 from dataclasses import replace
 from itertools import compress, islice
 from pathlib import Path
@@ -13,7 +13,7 @@ from loky import cpu_count
 
 from stratnet.core.checks import MOST_WORKERS, whole
 from stratnet.core.errors import InputError
-from stratnet.core.options import option
+from stratnet.core.options import in_shell, option
 from stratnet.core.parallel import Progress
 from stratnet.experiments.functions import Measures
 from stratnet.experiments.hiding import withheld
@@ -95,8 +95,8 @@ def sweep(
     >>> spec = {"model": "metagame", "trials": 3, "fixed": fixed, "grid": grid}
     >>> sn.sweep(spec, "experiment")
     <Sweep of 6 runs, 0 failed>
-    >>> sn.sweep(spec | {"trials": 4}, "experiment").findings()[0]
-    '8 of 8 runs finished, at 2 grid points. 6 had been run before.'
+    >>> sn.sweep(spec | {"trials": 4}, "experiment").findings()[1]
+    'Over 2 combinations of settings, 8 of 8 runs finished, of which 6 had been run before.'
     >>> own = {"model": lambda seed, size: {"area": size**2}, "grid": {"size": [2, 3]}}
     >>> sn.sweep(own).means["area"].tolist()
     [4.0, 9.0]
@@ -127,7 +127,10 @@ def carry_out(
             return replace(done, _source=done.to_frame())
     if workers is not None and whole("workers", workers, 1, MOST_WORKERS) and scheduler:
         raise InputError(f"Give {option('workers')} or {option('scheduler')}, but not both.")
-    plan = Plan(spec, seed, metrics, past_of(Path(out)).first_format, terms.pseudonyms)
+    past = past_of(Path(out))
+    # A sweep's settings are its spec's keys, even in a shell. A patch's are options.
+    with in_shell(False) if terms.command == "sweep" else nullcontext():
+        plan = Plan(spec, seed, metrics, past.first_format, terms.pseudonyms)
     names = ["runs.csv", "means.csv", *(["report.html"] if finish else [])]
     if terms.command == "patch":
         names.append("patch.csv")

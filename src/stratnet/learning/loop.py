@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from stratnet.core.checks import check_memory
+from stratnet.core.checks import check_memory, spelled
 from stratnet.core.errors import InputError
 from stratnet.core.parallel import Progress
 from stratnet.games.matrix import checked, numbered
@@ -246,7 +246,7 @@ def _own_values(settings: Mapping[str, Any], net: Network | None) -> dict[str, A
         if (values := for_each_agent(name, settings[name], labels)) is not None:
             own[name] = values
         elif settings[name] == "given":
-            raise InputError(f"{name} cannot be 'given'. Pass the values themselves.")
+            raise InputError(f"{spelled(name)} cannot be 'given'. Pass the values themselves.")
     return own
 
 
@@ -258,7 +258,7 @@ def _resolved(
         if source is not None:
             if settings[name] not in (None, size := len(source)):
                 raise InputError(
-                    f"{name} is {settings[name]}, but the data have {size}. Leave it out."
+                    f"{spelled(name)} is {settings[name]}, but the data have {size}. Leave it out."
                 )
             settings[name] = size
     for name, values in own.items():

@@ -6,7 +6,6 @@ import pytest
 from scipy import stats
 
 import stratnet as sn
-from stratnet import studies
 from stratnet.studies import matchups
 from stratnet.studies.matchups_agents import agent_measures
 from stratnet.studies.matchups_claims import RULES, Rule, Runs, estimate, judge
@@ -54,9 +53,9 @@ def test_measures_of_groups_on_a_run_worked_out_on_paper():
     assert {name: agent_measures(run)[name] for name in expected} == pytest.approx(expected)
 
 
-def test_the_quick_study_covers_the_design_and_draws_its_figures():
+def test_the_quick_study_covers_the_design_and_draws_its_figures(declared):
     stages = set()
-    study = studies.reproduce("matchups", quick=True, progress=lambda name, *_: stages.add(name))
+    study = declared("matchups", quick=True, progress=lambda name, *_: stages.add(name))
     runs = study.tables[0].frame
     assert runs.groupby(["preset", *matchups.GRID]).size().tolist() == [2] * 72
     assert len({claim.claim for claim in study.claims}) == 2 * len(RULES)

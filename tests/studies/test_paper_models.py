@@ -3,11 +3,11 @@ import pytest
 from oracles import game
 
 import stratnet as sn
-from stratnet.studies import attachment, reproduce, small_world
+from stratnet.studies import attachment, small_world
 
 
-def test_the_theorems_hold_and_two_remarks_on_them_do_not():
-    verdicts = reproduce("motifs", quick=True).to_frame().set_index("claim")["verdict"]
+def test_the_theorems_hold_and_two_remarks_on_them_do_not(declared):
+    verdicts = declared("motifs", quick=True).to_frame().set_index("claim")["verdict"]
     assert list(verdicts.filter(like="theorem")) == ["holds"] * 8
     assert list(verdicts.filter(like="drops every tie")) == ["holds", "does not hold"]
     assert list(verdicts.filter(like="no interest in closure")) == ["does not hold"]
@@ -42,8 +42,8 @@ def test_the_mean_distance_matches_brute_force():
 @pytest.mark.parametrize(
     ("name", "figure"), [("attachment", "Figure 9"), ("small-world", "Figure 10")]
 )
-def test_a_quick_run_says_so_and_draws_its_figures(name, figure, tmp_path):
-    study = reproduce(name, quick=True)
+def test_a_quick_run_says_so_and_draws_its_figures(name, figure, tmp_path, declared):
+    study = declared(name, quick=True)
     page = sn.write_report(study, tmp_path / "report.html").read_text(encoding="utf-8")
     assert "This is a quick run" in page and figure in page
     assert page.count("<svg") == len(study.figures) > 0

@@ -10,7 +10,6 @@ import stratnet as sn
 from stratnet.studies import recovery_generators as generators
 from stratnet.studies import recovery_scores as scores
 from stratnet.studies import recovery_waves as waves
-from stratnet.studies import reproduce
 from stratnet.studies.recovery_cases import (
     CASES,
     EQUAL,
@@ -157,8 +156,8 @@ def test_one_fault_fails_one_claim(case, column, value, failing):
     assert failing in failed.claim
 
 
-def test_a_quick_run_scores_every_generator_and_decides_nothing(tmp_path):
-    study = reproduce("recovery", quick=True)
+def test_a_quick_run_scores_every_generator_and_decides_nothing(tmp_path, declared):
+    study = declared("recovery", quick=True)
     study.save(tmp_path)
     false = pd.read_csv(tmp_path / "false_closure.csv", index_col="case")
     assert false.index.tolist() == [*NULLS, *(case.name for case in OTHER_NULLS if case.quick)]

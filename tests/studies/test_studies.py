@@ -24,8 +24,8 @@ def test_a_claim_is_judged_on_the_whole_range(region, low, high, verdict):
     assert region.judge(low, high) == verdict
 
 
-def test_the_medici_table_matches_the_reference(paper, shared):
-    study = reproduce("medici", data=paper)
+def test_the_medici_table_matches_the_reference(paper, shared, declared):
+    study = declared("medici", data=paper)
     reference = pd.read_csv(shared / "reference" / "paper_estimates.csv").iloc[:3, 2:]
     table = study.tables[0].frame[reference.columns]
     assert table.to_numpy() == pytest.approx(reference.to_numpy(), abs=1e-4)
@@ -35,8 +35,8 @@ def test_every_claim_of_the_paper_about_the_medici_holds(paper):
     assert set(reproduce("medici", data=paper).to_frame()["verdict"]) == {"holds"}
 
 
-def test_the_bank_claims_that_the_ranges_do_not_bear_out(paper):
-    verdicts = reproduce("bank", data=paper).to_frame().set_index("claim")["verdict"]
+def test_the_bank_claims_that_the_ranges_do_not_bear_out(paper, declared):
+    verdicts = declared("bank", data=paper).to_frame().set_index("claim")["verdict"]
     assert verdicts[verdicts != "holds"].to_dict() == {
         "Deputy-Manager leans to brokerage": "not determined",
         "Teller-1 leans to closure": "does not hold",

@@ -37,6 +37,7 @@ def balance(
     request: dict[str, Any] = {"within": within, "lock": lock, "ban": ban, "against": against}
     game = run.read_game(file, source)
     result = sn.balance(game, **request, seed=options.seed)
+    run.say("\n".join(result.reading()))
     with run.writing(result, request, size=result.size, tied=result.tied) as out:
         write_csv(out / "shifts.csv", result.to_frame())
         write_csv(out / "matchups.csv", result.table)

@@ -35,6 +35,7 @@ def calibrate(
     with watching() as progress:
         game = run.read_game(log, source, "log")
         result = sn.calibrate(game, period=period, seed=options.seed, progress=progress)
+    run.say("\n".join(result.notes))
     with run.writing(result, {"period": result.period}) as out:
         for name in _TABLES:
             write_csv(out / f"{name}.csv", getattr(result, name))

@@ -23,6 +23,7 @@ def matchups(
     names += ["trends.csv", "skills.csv"]
     run = Run("matchups", options, names, [file])
     game = run.read_game(file, source)
+    run.say("\n".join(game.reading()))
     facts: dict[str, Any] = {"kind": game.kind, "unique_equilibrium": game.equilibrium.unique}
     with run.writing(game, {}, **facts) as out:
         write_csv(out / "tiers.csv", game.tiers.round(6))

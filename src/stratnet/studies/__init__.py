@@ -15,7 +15,32 @@ if TYPE_CHECKING:
     from stratnet.core.parallel import Progress
     from stratnet.report.study import Study
 
-NAMES = ("medici", "bank", "motifs", "attachment", "small-world", "matchups", "recovery")
+_PARTS = {
+    "medici": ("table1", "figure6"),
+    "bank": ("actors", "figure7 figure8"),
+    "motifs": ("checks", "figure4 figure5"),
+    "attachment": ("newborns", "figure9 degrees"),
+    "small-world": ("best_fits", "figure10"),
+    "matchups": ("runs means", "figure2 figure3a figure3b dominance usage figure4 trust"),
+    "recovery": ("false_closure coverage ranking calibration networks", "false_closure ranking"),
+}
+"""Each study's tables and figures."""
+NAMES = tuple(_PARTS)
+
+
+def files_of(name: str) -> list[str]:
+    """Return the files that a study will save, so that a folder can be checked before it runs."""
+    from stratnet.report.export import FORMATS
+
+    tables, figures = _PARTS[_known(name)]
+    drawn = (f"{figure}.{kind}" for figure in figures.split() for kind in FORMATS)
+    return ["claims.csv", *(f"{table}.csv" for table in tables.split()), *drawn]
+
+
+def _known(name: str) -> str:
+    if name not in NAMES:
+        raise InputError(f"There is no study {name!r}. Choose one of: {', '.join(NAMES)}.")
+    return name
 
 
 def reproduce(
@@ -72,10 +97,8 @@ def reproduce(
     >>> claims.loc[0, ["claim", "verdict"]].tolist()
     ['The theorem on the empty network (Nash)', 'holds']
     """
-    if name not in NAMES:
-        raise InputError(f"There is no study {name!r}. Choose one of: {', '.join(NAMES)}.")
     from stratnet.studies.study import Options
 
-    module = import_module(f"stratnet.studies.{name.replace('-', '_')}")
+    module = import_module(f"stratnet.studies.{_known(name).replace('-', '_')}")
     study: Study = module.run(Options(data, quick, seed, progress, folder, overwrite))
     return study

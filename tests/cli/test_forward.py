@@ -60,6 +60,43 @@ def test_an_edge_list_keeps_isolates_strengths_and_unknown_pairs(tmp_path, fille
     assert (back.answered == net.answered).all()
 
 
+def test_a_formed_network_keeps_its_groups_fixed_pairs_and_rows_for_isolates(tmp_path):
+    ties = np.zeros((8, 8))
+    ties[0, 1], ties[1, 0], ties[0, 2], ties[1, 2], ties[2, 3], ties[4] = 1, 1, 11, 10, 9, 9
+    staff = pd.DataFrame({"team": [*"xxxxyyyy"]}, [*"ABCDEFGH"])
+    codes = {"missing": 9, "fixed_absent": 10, "fixed_tie": 11}
+    net = sn.read(
+        pd.DataFrame(ties, staff.index, staff.index), actors=staff, groups="team", **codes
+    )
+    start, out = sn.write(net, tmp_path / "start.graphml"), tmp_path / "out"
+    assert status("form", "--start", start, *WANTS, "-o", out, "--no-report") == 0
+    wants = sn.Preferences.from_motives(reciprocity=1.2, closure=0.05)
+    formed, back = sn.form(start=net, preferences=wants).network, sn.read(out / "ties.csv")
+    assert formed.fixed.nnz == 2 and formed.unknown.nnz == 1
+    for name in ("ties", "unknown", "fixed"):
+        assert (getattr(back, name) != getattr(formed, name)).nnz == 0
+    for name in ("labels", "groups", "answered"):
+        assert list(getattr(back, name)) == list(getattr(formed, name))
+    pd.testing.assert_frame_equal(back.attributes, formed.attributes)
+    rows = pd.read_csv(out / "ties.csv")
+    assert {*rows["source"], *rows["target"].dropna()} == {*staff.index}
+    assert rows.set_index(["source", "target"])["weight"].isna()["C", "D"]
+
+
+def test_a_plain_formed_network_is_one_file_with_blank_targets_for_isolates(tmp_path):
+    assert status("form", "--actors", 3, "--closure", 0, "-o", tmp_path, "--no-report") == 0
+    assert (tmp_path / "ties.csv").read_text() == "source,target,weight\n1,,\n2,,\n3,,\n"
+    assert not (tmp_path / "ties.actors.json").exists()
+
+
+def test_labels_that_csv_cannot_hold_do_not_cost_the_run(capsys, tmp_path):
+    net = sn.Network.from_matrix(1 - np.eye(3), ["a b", "a  b", "c"])
+    start, out = sn.write(net, tmp_path / "start.graphml"), tmp_path / "out"
+    assert status("form", "--start", start, *WANTS, "-o", out, "--no-report") == 0
+    assert "ties.csv will not read back" in capsys.readouterr().out
+    assert len(pd.read_csv(out / "ties.csv")) == 6
+
+
 def test_a_roster_gives_the_actors_and_their_groups(tmp_path):
     (roster := tmp_path / "staff.csv").write_text("actor,team\nAnn,x\nBo,x\nCy,y\nDi,y\nEd,z\n")
     groups = "--same", "team", "--same-bonus", 2, "--closure", 0
@@ -95,7 +132,7 @@ def test_pseudonyms_keep_each_actors_own_preferences(capsys, points):
     ("arguments", "message"),
     [
         (["stability", SAMPSON], "No preferences"),
-        (["stability", SAMPSON, "--alpha", 1, "--closure", 1], "--alpha --closure is not one set"),
+        (["stability", SAMPSON, "--alpha", 1, "--closure", 1], "--closure --alpha is not one set"),
         (["stability", SAMPSON, "--alpha", 1, "--beta", 0, "--gamma", 0], "gamma"),
         (["form", *WANTS], "Say who takes part"),
         (["form", "--actors", 2, *WANTS], "at least 3"),

@@ -15,7 +15,7 @@ from stratnet.core.arrays import Floats
 from stratnet.core.results import Result
 from stratnet.games import equilibrium as solving
 from stratnet.games.balancing import is_within, shifted
-from stratnet.games.result import Matchups
+from stratnet.games.result import ENDS, Matchups
 
 _FEWEST_DRAWS, _MOST_DRAWS, _DRAWN_CELLS = 200, 1000, 10**7
 
@@ -92,6 +92,10 @@ class Balance(Result):
         if (draws := self.game.draws(count, self.seed)) is not None:
             yield from (chart[np.ix_(kept, kept)] for chart in draws)
 
+    def reading(self) -> list[str]:
+        """Return what was read, and what was banned or locked, in sentences."""
+        return list(self._text().reading(self))
+
     def to_frame(self) -> pd.DataFrame:
         """Return each strategy's shift and win rates, with their uncertainty if it is known."""
         columns = {
@@ -102,7 +106,7 @@ class Balance(Result):
             "locked": self.shifts.index.isin(self.locked),
         }
         if self.drawn is not None:
-            columns["low"], columns["high"] = np.quantile(self.drawn.after, [0.025, 0.975], axis=0)
+            columns["low"], columns["high"] = np.quantile(self.drawn.after, ENDS, axis=0)
             for when, rates in self.drawn._asdict().items():
                 columns[f"within_{when}"] = is_within(rates - 0.5, self.within).mean(axis=0)
         return pd.DataFrame(columns)
@@ -114,7 +118,7 @@ class Balance(Result):
         columns["share_before"] = self.original_equilibrium.share
         if (shares := self.drawn_shares) is not None:
             columns["viable"] = (shares > 1e-9).mean(axis=0)
-            columns["low"], columns["high"] = np.quantile(shares, [0.025, 0.975], axis=0)
+            columns["low"], columns["high"] = np.quantile(shares, ENDS, axis=0)
         return pd.DataFrame(columns, self.table.index).round(9)
 
     def __repr__(self) -> str:

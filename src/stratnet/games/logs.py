@@ -41,7 +41,7 @@ def with_skill(
         unconnected=tuple(names[group != np.bincount(group).argmax()]),
     )
     # Names order only equal rows, so that ranks, which serve as pseudonyms, say nothing of them.
-    return found.evidence, ranked.sort_values(list(ranked), ascending=False, kind="stable"), source
+    return found.evidence, ranked.sort_values(list(skills), ascending=False, kind="stable"), source
 
 
 def _is_chain(met: csr_array) -> bool:

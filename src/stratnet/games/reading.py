@@ -91,7 +91,7 @@ def read_matchups(
     >>> from pathlib import Path
     >>> _ = Path("chart.csv").write_text(",A,B,C\nA,,6,3\nB,4,,8\nC,7,2,")
     >>> sn.read_matchups("chart.csv").findings()[1]
-    'The equilibrium is 50.0% A, 33.3% B and 16.7% C.'
+    'The equilibrium, the mix that nothing beats, is 50.0% A, 33.3% B and 16.7% C.'
     """
     if scale is not None and scale not in SCALES:
         raise InputError(f"The scale is {scale}. Give 1, 10 or 100, or counts or payoffs.")
@@ -189,10 +189,7 @@ def from_log(log: Log, min_games: int, seed: int) -> Matchups:
     notes: tuple[str, ...] = ()
     if min_games and len(log.names) > 1:
         kept = common(picks_in(log), min_games)
-        names, log = (
-            log.names,
-            rows_of(log, kept[log.picks[0]] & kept[log.picks[1]]),
-        )
+        names, log = log.names, rows_of(log, kept[log.picks].all(axis=0))
         notes = _too_rare(names.difference(log.names), min_games)
     wins = np.zeros((len(log.names), len(log.names)))
     np.add.at(wins, (log.picks, log.picks[::-1]), log.games * [log.score, 1 - log.score])

@@ -116,13 +116,16 @@ def read_with_companion(
 
 
 def joined(cells: pd.DataFrame, companion: str, day_first: bool | None = None) -> Source:
-    """Return the companion's actors with the ties of a table that starts at its header."""
+    """Return the companion's actors with the ties of a table that starts at its header.
+
+    Rows for an isolate or for a non-respondent's pairs only repeat what the companion says.
+    """
     actors, stated = _content(companion)
     names = [name.lower() for name in top_rows(cells, 1)[0]]
     rows = cells.iloc[1:].fillna("").set_axis(names, axis=1)
     if not {"source", "target", "weight"} <= set(names) or len(set(names)) < len(names):
         raise InputError("The header needs source, target and weight, once each. Put them back.")
-    spelled = spellings(actors.index)
+    spelled, rows = spellings(actors.index), rows[(rows["target"] != "") | (rows["weight"] != "")]
     i, j = (places_among(rows[end], spelled) for end in ("source", "target"))
     if strangers := dict.fromkeys([*rows["source"][i < 0], *rows["target"][j < 0]]):
         raise InputError(
@@ -134,6 +137,7 @@ def joined(cells: pd.DataFrame, companion: str, day_first: bool | None = None) -
         ties = replace(ties, times=times_of(rows["time"], day_first))
         no_contact = (rows["time"] == "").to_numpy() & stated.forces(ties)
         ties = ties.take(~no_contact)
+    ties = ties.take(stated.answered[ties.senders] | ~np.isnan(ties.values))
     return Source(actors, {"ties": ties}, stated=stated)
 
 

@@ -98,11 +98,11 @@ def look_alikes(labels: pd.Series[str] | pd.Index[str]) -> list[str]:
 
     Leading zeros count, so ``007`` and ``7`` are not alike.
     """
-    distinct = pd.Index(labels, dtype="str").dropna().unique()
-    keys = pd.Index(_keys(pa.array(distinct.array)), dtype="str")
-    if keys.is_unique:
+    distinct = pd.Series(labels, dtype="str").dropna().unique()
+    keys = pd.Series(_keys(pa.array(distinct)), dtype="str")
+    if len(keys.unique()) == len(keys):  # is_unique would make a Python string of each.
         return []
-    return list(distinct[keys == keys[keys.duplicated()][0]])
+    return list(distinct[(keys == keys[keys.duplicated()].iloc[0]).to_numpy()])
 
 
 def _keys(labels: Any) -> Any:

@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 from stratnet.core.arrays import Bools, Floats, Ints
 from stratnet.core.errors import InputError
 from stratnet.core.prose import some
+from stratnet.io.grids import TEXT, joined
 from stratnet.io.layouts.vocabulary import names_both_ends
 from stratnet.io.source import Layer, Source, check_size, roster
 
@@ -46,20 +47,6 @@ def of_matrix(matrix: Any, labels: Any = None) -> Source:
     return Source(actors, {"1": layer}, labelled=labels is not None, grid=True)
 
 
-def of_labelled(values: Floats, rows: Any, columns: Any) -> Source:
-    """Return the layer of a matrix whose columns are matched to its rows by label."""
-    senders, receivers = roster(rows).index, roster(columns).index
-    if odd := list(senders.symmetric_difference(receivers)):
-        raise InputError(
-            f"The matrix has only a row or only a column for {some(odd)}. "
-            "Give rows and columns the same labels."
-        )
-    if senders.has_duplicates or receivers.has_duplicates:
-        twice = {*senders[senders.duplicated()], *receivers[receivers.duplicated()]}
-        raise InputError(f"The matrix lists {some(sorted(twice))} twice. Keep one of each.")
-    return of_matrix(values[:, receivers.get_indexer(senders)], senders)
-
-
 def of_edges(senders: pd.Series[str], receivers: pd.Series[str], values: Floats) -> Source:
     """Return the layer of an edge list. A sender with a blank receiver only joins the roster."""
     i, j, labels = numbered_ends(senders, receivers)
@@ -80,14 +67,14 @@ def numbered_ends(
 
 
 def _named(ends: pd.Series[str]) -> tuple[Any, pd.Index[str]]:
-    codes, distinct = ends.factorize()
-    found: pd.Index[str] = pd.Index(distinct)
+    coded = joined([pa.array(ends.array, TEXT)]).dictionary_encode().combine_chunks()
+    found: pd.Index[str] = pd.Index(coded.dictionary, dtype="str")
     order = found.argsort()
     order = order[np.argsort(_numeric_width(found)[order], kind="stable")]
     order = order[(found != "")[order]]
     place = np.full(len(found), -1)
     place[order] = np.arange(len(order))
-    return place[codes], found[order]
+    return place[coded.indices.to_numpy()], found[order]
 
 
 def _numbered(ends: pd.Series[str]) -> tuple[Any, pd.Index[str]] | None:
@@ -126,7 +113,10 @@ def of_square(frame: pd.DataFrame) -> Source | None:
         values = _floats(frame)
     except InputError:
         return None
-    return of_labelled(values, frame.index, frame.columns)
+    senders, receivers = roster(frame.index).index, roster(frame.columns).index
+    if twice := {*senders[senders.duplicated()], *receivers[receivers.duplicated()]}:
+        raise InputError(f"The matrix lists {some(sorted(twice))} twice. Keep one of each.")
+    return of_matrix(values[:, receivers.get_indexer(senders)], senders)
 
 
 def of_graph(graph: Any, weight: str | None) -> Source:
@@ -178,5 +168,6 @@ def with_actors(source: Source, actors: pd.DataFrame) -> Source:
         return replace(source, actors=actors, labelled=True)
     layers = {name: layer.moved(place) for name, layer in source.layers.items()}
     own = source.actors.drop(columns=actors.columns, errors="ignore")
-    joined = actors.join(own)
-    return replace(source, actors=joined, layers=layers, labelled=True, own_labels=own.index)
+    return replace(
+        source, actors=actors.join(own), layers=layers, labelled=True, own_labels=own.index
+    )

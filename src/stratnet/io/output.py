@@ -5,8 +5,8 @@ import errno
 import hashlib
 import json
 import os
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, TypeAlias
@@ -45,18 +45,41 @@ def writing_to(path: Path) -> Iterator[None]:
         raise InputError(f"Cannot write {path}: {error.strerror}. {fix}.") from error
 
 
+def write_together(contents: Mapping[Path, str | bytes]) -> None:
+    """Write files, making their folders. If one cannot be written, each is left as it was.
+
+    Text becomes UTF-8. A folder of results, which must also outlast a kill, has ``replacing``.
+    """
+    drafts = {path: draft_in(path.parent) for path in contents}
+    with ExitStack() as undo:
+        for path, content in contents.items():
+            with writing_to(path):
+                path.parent.mkdir(parents=True, exist_ok=True)
+                undo.callback(_discard, drafts[path])
+                drafts[path].write_bytes(content.encode() if isinstance(content, str) else content)
+        earlier = []
+        for number, (path, draft) in enumerate(drafts.items(), 1):
+            with writing_to(path):
+                if not path.exists():
+                    undo.callback(_discard, path)
+                elif number < len(drafts):  # Nothing can fail after the last.
+                    earlier.append(path.replace(draft.with_suffix(".old")))
+                    undo.callback(earlier[-1].replace, path)
+                draft.replace(path)
+        undo.pop_all()
+    for file in earlier:
+        _discard(file)
+
+
+def _discard(file: Path) -> None:
+    with writing_to(file):
+        file.unlink(missing_ok=True)
+
+
 def write_bytes(path: PathLike, content: bytes) -> Path:
-    """Write a file in one step, making its folder if need be."""
-    path = Path(path)
-    draft = draft_in(path.parent)
-    with writing_to(path):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            draft.write_bytes(content)
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
-    return path
+    """Write one file in one step."""
+    write_together({Path(path): content})
+    return Path(path)
 
 
 def write_text(path: PathLike, text: str) -> Path:

@@ -10,7 +10,7 @@ import pandas as pd
 from stratnet.core.errors import InputError
 from stratnet.core.options import option
 from stratnet.io.labels import refuse_look_alikes
-from stratnet.io.roles import Roles, ambiguous, roles_of
+from stratnet.io.roles import Roles, StatedColumns, ambiguous, any_by_header, roles_of
 from stratnet.io.tables import is_value, numbers, top_rows
 
 ROLES = ("source", "target", "value")
@@ -32,7 +32,7 @@ def pair_columns(cells: pd.DataFrame) -> list[tuple[int, int]]:
     ]
 
 
-def pair_roles(cells: pd.DataFrame, stated: dict[str, list[str | int]]) -> Roles:
+def pair_roles(cells: pd.DataFrame, stated: StatedColumns) -> Roles:
     """Return the stated roles, with the others filled in if they can be in only one way."""
     first, width = top_rows(cells, 1)[0], cells.shape[1]
     given = roles_of(stated, first, width).places
@@ -73,10 +73,10 @@ def _measures(column: pd.Series[str]) -> bool:
 
 
 def _is_headed(
-    cells: pd.DataFrame, places: dict[str, tuple[int, ...]], stated: dict[str, list[str | int]]
+    cells: pd.DataFrame, places: dict[str, tuple[int, ...]], stated: StatedColumns
 ) -> bool:
     """Whether the first row is a header: it was named, has no value, or has no known vertex."""
-    if any(not str(column).isdecimal() for (column,) in stated.values()):
+    if any_by_header(stated):
         return True
     ends = cells.iloc[:, [*places["source"], *places["target"]]]
     known = any(ends.iloc[1:].eq(name).any(axis=None) for name in ends.iloc[0])

@@ -11,6 +11,8 @@ from stratnet.core.prose import some
 Columns: TypeAlias = str | Mapping[str, str | int | Sequence[str | int]] | None
 """``"source=from,target=2"``, or a mapping from each role to a header or a position from 1."""
 
+StatedColumns: TypeAlias = dict[str, list[str | int]]
+"""The headers or positions that the user gave for each role."""
 _ROWS_SHOWN, _WIDTH_SHOWN = 4, 100
 
 
@@ -51,9 +53,9 @@ class Roles:
 
 def stated_columns(
     columns: Columns, known: Collection[str], repeatable: Collection[str] = ()
-) -> dict[str, list[str | int]]:
+) -> StatedColumns:
     """Return the columns that a user gave for each role, refusing roles that are not ``known``."""
-    stated: dict[str, list[str | int]] = {}
+    stated: StatedColumns = {}
     if isinstance(columns, str):
         for part in filter(str.strip, columns.split(",")):
             role, _, column = (text.strip() for text in part.partition("="))
@@ -70,6 +72,11 @@ def stated_columns(
         if len(named) > 1 and role not in repeatable:
             raise InputError(f"The role {role!r} is given {len(named)} columns. Give it one.")
     return stated
+
+
+def any_by_header(stated: StatedColumns) -> bool:
+    """Whether any column is stated by name, so that the table must have a header."""
+    return any(not str(column).isdecimal() for each in stated.values() for column in each)
 
 
 def roles_of(
@@ -117,6 +124,4 @@ def ambiguous(
         *(f"    {row[:_WIDTH_SHOWN]}{'...' if row[_WIDTH_SHOWN:] else ''}" for row in shown),
     ]
     lines += [f"  If {reading}: {options(keywords)}" for reading, keywords in ways.items()]
-    error = AmbiguousError("\n".join(lines))
-    error.ways = tuple(map(dict, ways.values()))
-    return error
+    return AmbiguousError("\n".join(lines), map(dict, ways.values()))

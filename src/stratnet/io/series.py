@@ -15,7 +15,15 @@ from stratnet.core.errors import AmbiguousError, InputError
 from stratnet.core.options import option
 from stratnet.core.prose import count, some
 from stratnet.io.labels import is_total, refuse_look_alikes
-from stratnet.io.roles import Columns, Roles, ambiguous, roles_of, stated_columns
+from stratnet.io.roles import (
+    Columns,
+    Roles,
+    StatedColumns,
+    ambiguous,
+    any_by_header,
+    roles_of,
+    stated_columns,
+)
 from stratnet.io.tables import TableLike, drop_titles, is_value, read_cells, top_rows
 from stratnet.io.times import times_of
 from stratnet.io.weights import WeightTable, cell_numbers
@@ -63,7 +71,7 @@ def read_correlations(
     return WeightTable(matrix, notes, "similarities", np.nanstd(values, axis=0, ddof=1))
 
 
-def _roles(cells: pd.DataFrame, stated: dict[str, list[str | int]]) -> Roles:
+def _roles(cells: pd.DataFrame, stated: StatedColumns) -> Roles:
     """Return the stated roles. Otherwise a column of times is the time, and the rest are series."""
     width = cells.shape[1]
     header = _header(cells, stated)
@@ -121,9 +129,8 @@ def _widened(cells: pd.DataFrame, roles: Roles) -> pd.DataFrame:
     return cells
 
 
-def _header(cells: pd.DataFrame, stated: dict[str, list[str | int]]) -> tuple[str, ...] | None:
-    named = any(not str(column).isdecimal() for each in stated.values() for column in each)
-    return tuple(top_rows(cells, 1)[0]) if named or _is_headed(cells) else None
+def _header(cells: pd.DataFrame, stated: StatedColumns) -> tuple[str, ...] | None:
+    return tuple(top_rows(cells, 1)[0]) if any_by_header(stated) or _is_headed(cells) else None
 
 
 def _is_headed(cells: pd.DataFrame) -> bool:
@@ -169,7 +176,7 @@ def _counts_time(cells: pd.DataFrame, place: int, header: tuple[str, ...] | None
 def _unusable(
     cells: pd.DataFrame,
     roles: Roles,
-    stated: dict[str, list[str | int]],
+    stated: StatedColumns,
     wrong: list[int],
     fault: str,
 ) -> InputError:

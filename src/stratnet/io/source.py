@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from stratnet.core.arrays import Bools, Floats, Ints
 from stratnet.core.errors import LimitError
 from stratnet.io.grids import among
+from stratnet.io.roles import StatedColumns
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,7 +101,7 @@ class Source:
     labelled: bool = True
     default_layer: str | None = None
     grid: bool = False
-    """Whether the values are the cells of a matrix in a file, where surveys put their codes."""
+    """Whether the values are the cells of a matrix, so that every pair was asked about."""
     groups: str | None = None
     """The attribute that holds separate networks apart, such as classes that reuse ids."""
     waves: tuple[str, ...] = ()
@@ -146,11 +147,11 @@ class Hints:
     """What the user said about how a table is laid out."""
 
     format: str | None = None
-    stated: dict[str, list[str | int]] = field(default_factory=dict)
+    stated: StatedColumns = field(default_factory=dict)
     """The columns of each role. The others are unused."""
     header: bool | None = None
     day_first: bool | None = None
-    partly_stated: dict[str, list[str | int]] = field(default_factory=dict)
+    partly_stated: StatedColumns = field(default_factory=dict)
     """The columns of some roles. The others are guessed."""
     valued: bool = False
     """Whether the ties must have values, so that a lone column of numbers holds them."""

@@ -134,7 +134,7 @@ def read_cells(
 
 def top_rows(cells: pd.DataFrame, rows: int = 20) -> list[list[str]]:
     """Return the first rows, where titles and the header are."""
-    top: list[list[str]] = cells.head(rows).to_numpy(object, na_value="").tolist()
+    top: list[list[str]] = cells.iloc[:rows].to_numpy(object, na_value="").tolist()
     return top
 
 
@@ -187,7 +187,12 @@ def _ungrouped(texts: pd.Series[str], counts: bool) -> pd.Series[str]:
 
 def drop_titles(cells: pd.DataFrame) -> pd.DataFrame:
     """Return a table without the leading rows that hold only a first cell."""
-    return from_row(cells, next((k for k, row in enumerate(top_rows(cells)) if any(row[1:])), 0))
+    return from_row(cells, below_titles(top_rows(cells)))
+
+
+def below_titles(rows: list[list[str]]) -> int:
+    """Return the first row that holds more than a first cell, or else 0."""
+    return next((k for k, row in enumerate(rows) if any(row[1:])), 0)
 
 
 def from_row(cells: pd.DataFrame, start: int) -> pd.DataFrame:

@@ -14,7 +14,7 @@ from stratnet.core.errors import InputError
 from stratnet.core.prose import count
 from stratnet.io.labels import is_total
 from stratnet.io.pairs import ROLES, pair_columns, pair_matrix, pair_roles
-from stratnet.io.roles import Columns, ambiguous, stated_columns
+from stratnet.io.roles import Columns, StatedColumns, ambiguous, stated_columns
 from stratnet.io.squares import Square, labelled_square, with_corner
 from stratnet.io.tables import (
     TableLike,
@@ -74,7 +74,7 @@ def _is_numeric(cells: pd.DataFrame, column: int) -> bool:
     return bool(is_value(cells.iloc[1:, column].replace("-", "")).all())
 
 
-def _long(cells: pd.DataFrame, stated: dict[str, list[str | int]]) -> WeightTable:
+def _long(cells: pd.DataFrame, stated: StatedColumns) -> WeightTable:
     roles = pair_roles(cells, stated)
     table = WeightTable(pair_matrix(cells, roles), (roles.sentence(),))
     header = roles.header[roles.places["value"][0]] if roles.header else ""

@@ -13,7 +13,6 @@ from scipy.sparse import csr_array
 
 from stratnet.core.arrays import Bools, Floats, Indices, Ints
 from stratnet.core.errors import InputError
-from stratnet.core.headers import spare
 from stratnet.core.results import Result
 from stratnet.io.source import Origin
 from stratnet.learning.beliefs import GAMES
@@ -23,6 +22,7 @@ from stratnet.learning.metrics import clusters, modes, outcomes, structure
 from stratnet.learning.players import Players
 from stratnet.learning.settings import SimulationSettings
 from stratnet.network.network import Network
+from stratnet.network.surveys import with_columns
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -125,9 +125,10 @@ class Simulation(Result):
         """The last trust graph, with the columns of :meth:`to_frame` as attributes."""
         ties, own = self._ties(), self.to_frame().set_axis(self.agents)
         if (real := self.network) is not None:
-            kept = real.attributes.rename(columns=spare(real.attributes.columns, own, "_attribute"))
             origin = Origin(f"simulated trust on {real.origin.name}")
-            return replace(real, ties=ties, attributes=kept.join(own), origin=origin)
+            return replace(
+                real, ties=ties, attributes=with_columns(real.attributes, own), origin=origin
+            )
         size = len(self.agents)
         none = csr_array((size, size), dtype=np.bool_)
         everyone, group = np.ones(size, np.bool_), np.zeros(size, np.int64)

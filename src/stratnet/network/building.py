@@ -193,11 +193,10 @@ def _choose(source: Source, layer: LayerChoice, notes: list[str]) -> list[str]:
         return names
     asked = [layer] if isinstance(layer, str | int) else list(layer or [])
     if not asked and not source.default_layer:
-        error = AmbiguousError(
-            f"There are {len(names)} layers: {some(names, 20)}. Choose with {option('layer')}."
+        raise AmbiguousError(
+            f"There are {len(names)} layers: {some(names, 20)}. Choose with {option('layer')}.",
+            ({"layer": name} for name in names),
         )
-        error.ways = tuple({"layer": name} for name in names)
-        raise error
     chosen = layers_named(source, asked or [str(source.default_layer)])
     used = [name for name in names if name in chosen]
     if len(used) > 1:
@@ -258,8 +257,11 @@ def _largest(pairs: Ints, values: Floats) -> tuple[Ints, Floats]:
     else:
         order = pairs.argsort()
         pairs, values = pairs[order], values[order]
-    first = np.flatnonzero(np.diff(pairs, prepend=-1))
-    return pairs[first], np.maximum.reduceat(values, first)
+    first = np.ones(len(pairs), bool)
+    first[1:] = pairs[1:] != pairs[:-1]
+    if first.all():
+        return pairs, values
+    return pairs[first], np.maximum.reduceat(values, np.flatnonzero(first))
 
 
 def _sparse(pairs: Ints, values: Any, n: int) -> csr_array[Any]:

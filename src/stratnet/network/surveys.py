@@ -11,6 +11,7 @@ from scipy.sparse import csr_array
 
 from stratnet.core.arrays import Bools, Floats, Ints
 from stratnet.core.errors import InputError
+from stratnet.core.headers import spare
 from stratnet.core.options import option
 from stratnet.core.prose import count, some
 from stratnet.io.labels import look_alikes
@@ -169,6 +170,12 @@ def column_of(actors: pd.DataFrame, name: str) -> pd.Series[Any]:
             f"The actors have no attribute {name!r}. {fix} a table of them with {option('actors')}."
         )
     return actors[name]
+
+
+def with_columns(actors: pd.DataFrame, more: pd.DataFrame) -> pd.DataFrame:
+    """Return attributes beside more columns. One whose name is needed gets a longer name."""
+    kept = actors.rename(columns=spare(actors.columns, more.columns, "_attribute"))
+    return kept.join(more, validate="1:1")
 
 
 def codes_of(actors: pd.DataFrame, name: str, *, sort: bool = True) -> Ints:

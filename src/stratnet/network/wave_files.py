@@ -198,12 +198,11 @@ def _wave_layers(source: Source, layer: LayerChoice) -> list[str]:
     if asked:
         return layers_named(source, asked)
     if source.relations:
-        error = AmbiguousError(
+        raise AmbiguousError(
             f"Several relations have waves: {some(source.relations, 20)}. "
-            f"Choose one with {option('layer')}."
+            f"Choose one with {option('layer')}.",
+            ({"layer": name} for name in source.relations),
         )
-        error.ways = tuple({"layer": name} for name in source.relations)
-        raise error
     names = list(source.waves or source.layers)
     numbered = len({re.sub(r"\d+", "", name) for name in names}) == 1
     return sorted(names, key=by_number) if numbered and not source.waves else names

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Protocol
 
 import numpy as np
 import pandas as pd
@@ -16,10 +16,10 @@ from stratnet.io.files import decode
 from stratnet.io.formats.graphml import graphml_text
 from stratnet.io.labels import is_blank, look_alikes
 from stratnet.io.layouts.choosing import read_table
-from stratnet.io.output import check_files, csv_text, sha256, writing_to
+from stratnet.io.output import check_files, csv_text, sha256, write_together, writing_to
 from stratnet.io.source import Hints, Layer, Stated
-from stratnet.io.together import write_together
 from stratnet.network.network import Network, build
+from stratnet.network.surveys import with_columns
 
 
 class Estimates(Protocol):
@@ -76,7 +76,7 @@ def write(
     actors = network.attributes
     for more in (None if isinstance(subject, Network) else subject.to_frame(), table):
         if more is not None:
-            actors = _with_columns(actors, more.rename(index=str))
+            actors = with_columns(actors, more.rename(index=str))
     texts = texts_of(replace(network, attributes=actors), path, sheet)
     spare_inputs(texts, network)
     write_together(texts)
@@ -95,18 +95,9 @@ def texts_of(network: Network, path: Path, sheet: Path | None = None) -> dict[Pa
     """Return the text of each file, with a table of the attributes in ``sheet``."""
     texts = _csv(network, path) if path.suffix.lower() == ".csv" else {path: _graphml(network)}
     if sheet:
-        own = network.attributes
-        texts[sheet] = csv_text(_renamed(own, ["actor"], "_").rename_axis("actor"))
+        own = network.attributes.rename(columns=spare(network.attributes.columns, ["actor"]))
+        texts[sheet] = csv_text(own.rename_axis("actor"))
     return texts
-
-
-def _with_columns(actors: pd.DataFrame, more: pd.DataFrame) -> pd.DataFrame:
-    return _renamed(actors, list(more), "_attribute").join(more, validate="1:1")
-
-
-def _renamed(actors: pd.DataFrame, needed: list[Any], suffix: str) -> pd.DataFrame:
-    """Lengthen the names of the attributes that other columns need."""
-    return actors.rename(columns=spare(actors.columns, needed, suffix))
 
 
 def spare_inputs(texts: dict[Path, str], network: Network) -> None:
@@ -158,9 +149,14 @@ def _rows(network: Network) -> pd.DataFrame:
 
 
 def _csv(network: Network, path: Path) -> dict[Path, str]:
-    """Return a list of the ties alone, and its companion if they do not give the network back."""
+    """Return the files of a list that has a row for nothing but ties."""
     rows = _rows(network).filter(["source", "target", "weight", "time"])
-    rows = rows.assign(**{end: network.labels[rows[end]] for end in ("source", "target")})
+    ends = {end: network.labels[rows[end]] for end in ("source", "target")}
+    return csv_texts(network, rows.assign(**ends), path)
+
+
+def csv_texts(network: Network, rows: pd.DataFrame, path: Path) -> dict[Path, str]:
+    """Return these rows of a network, and their companion if they do not give it back."""
     if not len(network.attributes.columns) and _is_enough(text := csv_text(rows), network):
         return {path: text}
     file, rest = companion_of(path), companion_text(network.attributes, _stated(network))

@@ -19,6 +19,7 @@ from scipy.special import boxcox1p, expit, softmax
 
 import stratnet as sn
 from stratnet.core.arrays import Bools, Floats, Ints
+from stratnet.games.matrix import numbered
 
 MOTIVES = ("reciprocity", "cycles", "closure")
 
@@ -223,11 +224,6 @@ class Truth(NamedTuple):
         """Return a network with its truth. Row 0 of ``motives`` is the actor labelled 1."""
         table = pd.DataFrame(motives, numbered(len(motives)), list(MOTIVES))
         return Planted(network, {}, table, dict(zip(MOTIVES, map(float, self.means), strict=True)))
-
-
-def numbered(actors: int) -> pd.Index[str]:
-    """Return the labels that every generator gives its actors."""
-    return pd.RangeIndex(1, actors + 1).astype(str)
 
 
 def standardised(degrees: Ints | Floats) -> Floats:

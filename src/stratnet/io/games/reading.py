@@ -18,8 +18,16 @@ from stratnet.io.games.headers import heading, result_role
 from stratnet.io.games.logs import Log, parse_log
 from stratnet.io.games.squares import is_chart, split_square
 from stratnet.io.labels import is_total
-from stratnet.io.roles import Columns, Roles, ambiguous, roles_of, stated_columns
-from stratnet.io.tables import drop_titles, is_value, top_rows
+from stratnet.io.roles import (
+    Columns,
+    Roles,
+    StatedColumns,
+    ambiguous,
+    any_by_header,
+    roles_of,
+    stated_columns,
+)
+from stratnet.io.tables import below_titles, drop_titles, is_value, top_rows
 
 Parsed = tuple[Chart | Counts | Log, tuple[str, ...]]
 """A game's results, and notes on how they were found."""
@@ -107,14 +115,14 @@ def _working(table: pd.DataFrame, reading: str, columns: str) -> dict[str, dict[
 
 
 def _stated_roles(
-    cells: pd.DataFrame, stated: dict[str, list[str | int]], start: int | None
+    cells: pd.DataFrame, stated: StatedColumns, start: int | None
 ) -> tuple[pd.DataFrame, Roles]:
     """Return the rows of results and their roles. The header is the row that has the names."""
     if not is_complete(stated):
         raise InputError(f"{option('columns')} names too few roles. {_NEEDED}.")
     top, width = top_rows(cells, _TOP), cells.shape[1]
-    first = next((k for k, row in enumerate(top) if any(row[1:])), 0)
-    if any(not str(column).isdecimal() for (column,) in stated.values()):
+    first = below_titles(top)
+    if any_by_header(stated):
         for k, row in enumerate(top):
             with suppress(InputError):
                 return cells.iloc[k + 1 :], roles_of(stated, row, width)

@@ -32,7 +32,7 @@ def read_actors(given: TableLike, source: Source, encoding: str | None = None) -
             and not among(cells[0], source.actors.index).any()
         ):
             cells = content.table(headers=ID_HEADERS)
-        return _actors(_below_titles(cells).fillna(""), source)
+        return _actors(_from_header(cells).fillna(""), source)
 
 
 def _actors(cells: pd.DataFrame, source: Source) -> pd.DataFrame:
@@ -61,7 +61,7 @@ def _actors(cells: pd.DataFrame, source: Source) -> pd.DataFrame:
     return pd.DataFrame(kept, cells.index).set_axis(pd.Index(labels).rename(None))
 
 
-def _below_titles(cells: pd.DataFrame) -> pd.DataFrame:
+def _from_header(cells: pd.DataFrame) -> pd.DataFrame:
     for k, row in enumerate(top_rows(cells, 6)):
         if any(cell.lower() in ID_HEADERS for cell in row):
             return from_row(cells, k)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from itertools import combinations, pairwise, product
 from typing import TypeAlias
 
@@ -86,9 +87,11 @@ class _Guess:
         self.table, self.names, self.places = table, table.names, dict(given)
         self.named = [role_named(name) for name in self.names]
         self.whole = len(table.rows) <= _SAMPLE
-        self.sample = table.rows
-        if not self.whole:
-            self.sample = table.rows.iloc[np.linspace(0, len(table.rows) - 1, _SAMPLE).astype(int)]
+
+    @cached_property
+    def sample(self) -> pd.DataFrame:
+        rows = self.table.rows
+        return rows if self.whole else rows.iloc[np.linspace(0, len(rows) - 1, _SAMPLE).astype(int)]
 
     def roles(self, places: Places | None = None) -> Roles:
         header = self.table.header

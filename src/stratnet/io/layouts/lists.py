@@ -17,13 +17,17 @@ _SAMPLE = 1000
 
 def parts_of(cells: pd.Series[str], separator: str) -> pd.Series[str]:
     """Return the parts of the cells that hold a separator, each under its cell's index."""
-    parts = cells[cells.str.contains(separator)].str.split(separator, regex=True).explode()
+    if (listing := cells[cells.str.contains(separator)]).empty:
+        return listing
+    parts = listing.str.split(separator, regex=True).explode()
     return parts[parts != ""].astype("str")
 
 
 def separator_in(cells: pd.Series[str], ids: pd.Index[str]) -> str | None:
     """Return the pattern between names, if cells that are nobody's id are lists of ids."""
     strange = cells[~among(cells, ids) & ~is_blank(cells)].head(_SAMPLE)
+    if strange.empty:
+        return None
     best, most = None, 0 if strange.str.contains(r"[,;|\n]").any() else 2
     for pattern in SEPARATORS:
         known = among(parts_of(strange, pattern), ids)

@@ -15,7 +15,7 @@ from stratnet.io.grids import flat
 from stratnet.io.labels import is_total
 from stratnet.io.layouts.actors import attribute
 from stratnet.io.memory import of_matrix
-from stratnet.io.roles import Roles, ambiguous, roles_of
+from stratnet.io.roles import Roles, StatedColumns, ambiguous, roles_of
 from stratnet.io.source import Layer, Origin, Reading, Source
 from stratnet.io.squares import Square, labelled_square, with_corner
 from stratnet.io.tables import drop_titles, is_value, numbers, top_rows
@@ -34,7 +34,7 @@ def square_of_ties(cells: pd.DataFrame) -> Square | None:
     return square
 
 
-def read_square(square: Square, stated: dict[str, list[str | int]], *, certain: bool) -> Reading:
+def read_square(square: Square, stated: StatedColumns, *, certain: bool) -> Reading:
     """Return the layer of a labelled matrix. Whoever has a column but no row did not answer."""
     if odd := sorted(set(square.labels) - set(square.places.values())):
         raise InputError(

@@ -199,19 +199,27 @@ def _nominees(sheet: Sheet, places: list[int], ids: pd.Index[str], notes: list[s
     cells = flat(sheet.rows.iloc[:, places])
     if ids.str.isdigit().all():  # pandas writes 7.0 in a column that has blanks.
         cells = cells.str.replace(r"^(\d+)[.,]0+$", r"\1", regex=True)
-    cells = cells.mask(is_blank(cells) & ~among(cells, ids), "")
-    for code in _fillers(cells, ids, len(sheet.rows)):
-        cells = cells.mask(cells == code, "")
-        notes.append(f"Read {code} as an empty slot.")
-    if pattern := separator_in(cells, ids):
-        listed = cells[~among(cells, ids)].str.split(re.compile(pattern)).explode().astype("str")
-        cells = pd.concat(
-            [cells[among(cells, ids)], listed[~is_blank(listed) | among(listed, ids)]]
-        )
-        notes.append(SPLIT)
+    if not among(cells[cells != ""], ids).all():
+        cells = _names_in(cells, ids, len(sheet.rows), notes)
     cells = cells[cells != ""]
     rows = cells.index.to_numpy(np.int64) % len(sheet.rows)
     return Answers(rows, cells.reset_index(drop=True), np.ones(len(cells)))
+
+
+def _names_in(
+    cells: pd.Series[str], ids: pd.Index[str], height: int, notes: list[str]
+) -> pd.Series[str]:
+    """Empty the cells that name nobody, and split those that list several."""
+    cells = cells.mask(is_blank(cells) & ~among(cells, ids), "")
+    for code in _fillers(cells, ids, height):
+        cells = cells.mask(cells == code, "")
+        notes.append(f"Read {code} as an empty slot.")
+    if not (pattern := separator_in(cells, ids)):
+        return cells
+    notes.append(SPLIT)
+    known = among(cells, ids)
+    listed = cells[~known].str.split(re.compile(pattern)).explode().astype("str")
+    return pd.concat([cells[known], listed[~is_blank(listed) | among(listed, ids)]])
 
 
 def _fillers(cells: pd.Series[str], ids: pd.Index[str], height: int) -> list[str]:

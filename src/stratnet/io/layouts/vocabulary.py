@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 ROW_NAMES = r"|Unnamed: 0|\.\.\.1"
 """How R and pandas head the column of row names."""
@@ -28,6 +29,7 @@ def _words(name: str) -> str:
     return " ".join(re.findall(r"[^\W_]+", name[:200].lower()))
 
 
+@lru_cache(1024)
 def role_named(name: str) -> str | None:
     """Return the role that a header suggests, as ``FromNodeId`` suggests ``source``."""
     plain = re.sub(r" ?(node)? ?(id| col)?$", "", _words(name), count=1)

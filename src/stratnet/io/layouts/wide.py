@@ -22,17 +22,16 @@ from stratnet.io.layouts.nominations import (
 from stratnet.io.layouts.questions import questions_in
 from stratnet.io.layouts.respondents import SAMPLE, Sheet
 from stratnet.io.layouts.rosters import guess_grids, read_grids, stated_grids
-from stratnet.io.roles import Roles, roles_of
+from stratnet.io.roles import Roles, StatedColumns, roles_of
 from stratnet.io.source import Reading
-from stratnet.io.tables import is_value, top_rows
+from stratnet.io.tables import below_titles, is_value, top_rows
 
-Stated = dict[str, list[str | int]]
 _TITLES = 6
 _MOST_UNNUMBERED = 200_000
 """A table with more rows is a survey only if its headers or the user say so."""
 
 
-def read_wide(cells: pd.DataFrame, format: str | None, stated: Stated) -> Reading | None:
+def read_wide(cells: pd.DataFrame, format: str | None, stated: StatedColumns) -> Reading | None:
     """Return the layers of a matrix, a roster grid or a nomination sheet; None for other tables."""
     if format == "edges":
         return None
@@ -95,7 +94,7 @@ def _header_row(cells: pd.DataFrame) -> int:
             and numbered_questions(Sheet.below(top, start))
         ):
             return start
-    return next((k for k, row in enumerate(top_rows(top)) if any(row[1:])), 0)
+    return below_titles(top_rows(top))
 
 
 def _sheet(cells: pd.DataFrame, start: int, *, listing: bool) -> Sheet:
@@ -118,7 +117,7 @@ def _starts_with_data(top: Sheet, listing: bool) -> bool:
     return bool(chose or among(header.head(1), below).any())
 
 
-def _as_stated(cells: pd.DataFrame, format: str | None, stated: Stated) -> Reading | None:
+def _as_stated(cells: pd.DataFrame, format: str | None, stated: StatedColumns) -> Reading | None:
     if not format and len(stated["target"]) == 1 and stated.keys() & {"value", "time"}:
         return None
     if "source" not in stated or stated.keys() & {"value", "time"}:

@@ -3,6 +3,17 @@
     python benchmarks/matchup_accuracy.py null|planted|held_out
 
 ``null`` and ``held_out`` read the Yomi and Modern logs under ``$STRATNET_TEST_DATA``.
+
+The manual gives the ranges of this table from ``planted``. Normal counters have width 0.3, and hard
+ones are 1.5 in a tenth of the pairs. Players are 80% loyal, and good ones favour the same picks.
+
+    counters matches  players  rates    shares   above 0  pairs    75-25    skills
+    Normal   1,500    -        93.6%    98.8%    94.5%    92.7%    60.6%    -
+    Normal   15,000   -        95.1%    99.4%    97.2%    95.2%    85.5%    -
+    Normal   8,000    300      95.8%    99.3%    96.5%    95.9%    82.1%    95.1%
+    Hard     1,500    -        94.7%    97.5%    84.2%    93.7%    43.3%    -
+    Hard     15,000   -        95.1%    99.3%    96.6%    93.7%    65.8%    -
+    Hard     8,000    300      92.8%    98.5%    91.5%    94.1%    66.4%    94.6%
 """
 
 import os

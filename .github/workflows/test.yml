@@ -39,7 +39,7 @@ jobs:
           cache: pip
       # The README's two commands.
       - run: python -m pip install .
-      - run: python -m stratnet infer dataset:sampson -o out/demo
+      - run: python -m stratnet demo
       - run: python -m pip install --editable ".[cluster,test]"
       - run: python -m pytest --numprocesses=auto --dist=loadfile
       - run: python .ci/check_wheel.py

@@ -40,10 +40,10 @@ def test_the_demo_replaces_the_old_one_and_says_what_the_factions_leave(
     code, said = run(capsys, "demo", "--seed", seed)
     assert not code
     assert len(re.findall(r"\.$", said, re.MULTILINE)) <= 5
-    for words in ("differ in closure", "Albert", "still counts", "neither closure", "Try next"):
+    for words in ("novices differ", "still counts", "neither closure", "Try next"):
         assert words in said
     page = (tmp_path / "out/demo/report.html").read_text("utf-8")
-    assert page.index("Albert") < page.index("<svg") < page.index("The paper's estimator")
+    assert page.index("novices differ") < page.index("<svg") < page.index("The paper's estimator")
 
 
 def test_the_demo_spares_an_analysis_of_other_data(capsys, tmp_path):

@@ -28,7 +28,7 @@ PAGES = [ROOT / "README.md", *sorted(DOCS.glob("examples/*.md")), DOCS / "ergm-r
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 SAMPLED = re.compile(r"^<!-- sampled -->\s+```text\n.*?^```$", re.MULTILINE | re.DOTALL)
 PICTURES = {
-    "demo": ("demo", "#network svg"),
+    "demo": ("demo", "#summary svg"),
     "team-network": ("team", "#network svg"),
     "team-motives": ("team-population", "#population svg"),
     "stability": ("stability", "#network svg"),
@@ -147,7 +147,6 @@ def refresh():
         folder = Path(name)
         for page in PAGES:
             page.write_text(as_it_runs(page, folder), encoding="utf-8")
-        printed(command, f"stratnet infer dataset:sampson -o {shlex.quote(name)}/out/demo")
         take_pictures(folder)
 
 

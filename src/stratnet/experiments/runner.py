@@ -89,6 +89,22 @@ def sweep(
     LimitError
         If the grid is too large.
 
+    Notes
+    -----
+    A model's ``seed`` is below 2**32. It may also return a :class:`Simulation`, truth values or
+    text; a single value is named ``value``. Your metrics come before a built-in model's, and
+    replace your own model's answer. Paired runs take the seeds of the setting's first value.
+    ``runs.csv`` has 10 decimals, and is the same on any number of workers.
+
+    Each run is stored with every setting, a hash of each input, the version of the model's rules,
+    and a digest of each of your functions: in ``runs.sqlite`` (``user_version`` 2), a row of
+    ``runs`` names a row of ``origins``, whose JSON ``record`` holds these. Old runs return with the
+    old code, and are reused while a newly added setting has its neutral value.
+
+    A digest covers a function's code, constants, defaults and closure, the globals that it names
+    (even one that it alters), what it reaches in your own modules, and the version of Python.
+    Comments and line numbers do not count.
+
     Examples
     --------
     >>> fixed, grid = {"agents": 20, "rounds": 5}, {"balance": [0, 1]}

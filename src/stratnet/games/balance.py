@@ -43,8 +43,10 @@ def balance(
               \le \varepsilon
 
     Mirror matches count, and cells of exactly 0 or 1 cannot move. Of equally small patches, that
-    with the least sum of squares is taken. The problem is not convex: up to 30 strategies it is
-    searched from many starts, and above that the answer is a local optimum.
+    with the least sum of squares is taken, and then that in which the first names in sorted order
+    move most. The problem is not convex: up to 30 strategies it is searched from over 40 starts.
+    Above that the answer is a local optimum, and the only ties found are from adding one number to
+    every shift.
 
     Parameters
     ----------

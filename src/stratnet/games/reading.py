@@ -81,6 +81,33 @@ def read_matchups(
     LimitError
         If there are too many strategies, or the fit of a log does not converge.
 
+    Notes
+    -----
+    In a table of matches or pairs:
+
+    - ``winner`` is a player, a strategy, ``a`` or ``b``, 1 or 2, a side's header, ``win`` or
+      ``loss`` for side a, or ``draw``. One of 0 and 1 is ambiguous. Beside ``winner, loser``,
+      player a is the one who won, and an ``opponent`` that never won is the loser.
+    - Without players, ``games`` can say how many matches a row stands for. Rows with an empty cell
+      or ``NA`` are left out and counted.
+    - Counts in one direction add up. A pair listed from both sides counts once, unless the sides of
+      nearly all pairs differ in their numbers of games, as seats do.
+
+    In a chart, names are optional, and columns match rows by name or else by position:
+
+    - Opposite cells that add up to 1, 10 or 100 give the scale, and one cell of a pair is enough.
+    - Records such as ``12-7-1`` count games, unless all add up to 10 or 100. So do whole numbers
+      whose pairs played unequally often.
+    - Cells from -1 to 1 whose opposites cancel are payoffs. The largest is taken as a sure win.
+
+    Totals are left out. Names that differ only in case are one strategy, and other look-alikes are
+    refused. Sides that disagree by over one point in 100 are named in the summary.
+
+    The priors' two widths have half-Cauchy priors with median 0.5, and their uncertainty is
+    carried. Skills are log-odds against the average player, each shrunk towards the level of those
+    who pick the same strategies. Equilibrium shares are means over the draws. Trends leave out
+    mirror matches, have Wilson intervals, and use the finest calendar period that gives at most 16.
+
     References
     ----------
     Bradley, R. A. and Terry, M. E. (1952). Rank analysis of incomplete block designs: I. The

@@ -156,6 +156,32 @@ def simulate(
     LimitError
         If the run would not fit in free memory.
 
+    Notes
+    -----
+    Agents start with no record. Every tie between equals is broken at random, and with an odd
+    number one agent sits out. With ``start``, choice begins in the second round. Below, u is
+    uniform from 0 to 1, r is performance and x is the setting's value.
+
+    - For s before t, the default ``matchup_rule`` is ``c = (1 - balance/2)(1 - w) + w u``, where
+      ``w = sin(pi bandwidth/2)**2``. The printed one is ``(1 - balance/2)(1 - bandwidth sin(pi
+      u/2)) + balance/2``.
+    - Similarity is ``1 - abs(r - r')/2``. The source prints that fraction upside down, where it
+      exceeds 1. Trust from ``coins`` grows from four random agents.
+    - Mean evidence is ``(wins + 0.5) / (games + 1)``; under ``max``, an unplayed strategy has 0.5.
+    - ``specialisation``: skill with a strategy is ``(1 - x) skill + x u``.
+    - ``direction``: a neighbour with lower performance counts ``1 - x``.
+    - ``drift``: steps are normal, and reflected at 0 and 1.
+    - ``patch_size``: matchups move the share x of the way to a new game with shuffled ranks.
+    - ``ladder``: agents line up by ``x rank + (1 - x) random place``, and neighbours meet.
+    - ``exploration``: of the posterior Beta(wins + 0.5, losses + 0.5), ``ucb`` adds x standard
+      deviations, and ``thompson`` x times a fresh draw's distance from the mean.
+    - ``forgetting`` does not fade performance, and so not trust.
+
+    A calibrated run draws players in proportion to their games, and starts from their last picks.
+    Trusted peers stand in for recent opponents, and pauses are drawn from the log's. A newcomer has
+    no memory, but inherits the skill and record of the agent that it replaces. A round stands for
+    half the effective number of players, ``1 / sum(activity**2)``, of the log's games.
+
     References
     ----------
     Yelibi, "Understanding How Agents Learn in Multi-Strategy Games".

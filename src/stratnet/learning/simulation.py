@@ -170,7 +170,26 @@ class Simulation(Result):
         return pd.DataFrame({"agent": self.agents[agent], **names, "wins": wins, "games": games})
 
     def metrics(self) -> dict[str, float | bool]:
-        """Return every metric of the run. One that is undefined is NaN."""
+        """Return every metric of the run. One that is undefined is NaN.
+
+        Modes: an exact binomial test looks for a bin of wins that is less likely than one on each
+        side, at up to 6, 12, 24 and 48 bins, with Bonferroni's correction. Each bin spans equally
+        many whole numbers. Herding leaves small bumps, so 5% of the agents must rise above the
+        valley on each side. The test is conservative, and the depth is noise when p is large.
+
+        NDCG: each agent ranks the strategies by its own evidence. A strategy's gain is its mean
+        chance of winning in the last matchups less the smallest, place k counts 1 / log2(k + 1),
+        and ties score the mean over their orders. It is undefined if all are equally strong. Banned
+        strategies count neither here nor in ``top_strength``.
+
+        Clusters: ``embedding`` holds the first two principal components of skill, performance and
+        three components of evidence, for up to 2,500 agents (500 past 500 strategies). It is linear
+        because t-SNE can draw gaps in a smooth cloud. Two-means gives the centres.
+
+        Core: the correlation between being linked and being in the core, over pairs within the core
+        or the periphery. Each degree is tried as the core's least; directions and weights are
+        ignored. Assortativity counts ties by weight.
+        """
         return dict(self._metrics)
 
     @property

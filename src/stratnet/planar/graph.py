@@ -251,6 +251,21 @@ def tmfg_graph(
         If the matrix is too small, not square, not symmetric or not finite, or ``start`` is not
         four of its rows. An ``AmbiguousError`` lists the keywords for each way to read the input.
 
+    Notes
+    -----
+    Ties between weights are broken in a fixed pseudo-random order. Without labels, vertices count
+    from 0. Totals, and columns of text beside a labelled matrix, are left out. A triangle that is
+    all empty or all zero mirrors the other. Triangles are averaged if they differ by one part in
+    100,000, or by one last digit in numbers with three to six decimals.
+
+    Among series, a row with no values, a total or an average is left out. Prices without dates or
+    numbers for times keep the order of their rows.
+
+    Values look like distances if the diagonal is zero or empty, none is negative, and they obey the
+    triangle inequality or are close to squared distances between points. In a long table, a header
+    such as ``distance`` decides. The check can miss other dissimilarities, and squared or noisy
+    distances among fewer than ten vertices.
+
     References
     ----------
     Massara, Di Matteo and Aste (2016), "Network filtering for big data: triangulated maximally

@@ -66,6 +66,25 @@ def calibrate(
     InputError
         If the log names no players, has under 100 games, or has dates that cannot be read.
 
+    Notes
+    -----
+    ``win_stay`` is 0.5 after a draw. ``pause`` is ``log(1 + days)``. ``habit`` is ``log(1 + n /
+    0.02)`` of the fading count n, while ``favourite`` does not fade, and is 0 with no picks. The
+    field's shares are relative to an even one, and its win rates start from 50 even games. Players
+    see the field as it was the day before.
+
+    The fit is by Fisher scoring with weak normal priors. When picks times strategies pass 5
+    million, every game is remembered but only evenly spaced players are scored. The summary names a
+    driver only if the rule makes the held-out picks 20 times as likely as uniform picks do.
+
+    The next period is played on the last one's schedule, each time with weights drawn from their
+    uncertainty and players drawn from the active, the absent and the new. The interval is the
+    middle 95% of the plays. The shares are those that misallocate least on average: all at the one
+    quantile at which they add up to 1. The backtest gives no verdict on fewer than three periods,
+    and says that a gap could be chance if its paired 95% interval holds 0.
+
+    The saved players are those of the last period, or of the last 500 games if it had fewer.
+
     References
     ----------
     Yelibi, "Understanding How Agents Learn in Multi-Strategy Games". Guadagni and Little (1983),

@@ -8,6 +8,7 @@ from stratnet.report import plot
 from stratnet.report.demo import Demo
 from stratnet.report.pages import blocks
 from stratnet.report.pages.blocks import Block, Cell, Facts, Findings, Page, Table, picture
+from stratnet.report.pages.explorer import network_picture
 from stratnet.report.pages.population import method
 from stratnet.report.text import population as text
 
@@ -42,7 +43,7 @@ def page(demo: Demo) -> Page:
         "Closure or factions": [
             f"{_FACTIONS} Under it is its {text.level(demo.population)}.",
             _ratios(demo),
-            picture(factions, "Who names whom as liked, with the three factions."),
+            network_picture(factions, "Who names whom as liked, with the three factions."),
         ],
         "Try next": [_next_steps()],
         "What was read": blocks.what_was_read(network),

@@ -26,12 +26,11 @@ if TYPE_CHECKING:
 _MOST_ACTORS = 40
 _GAP = 1.6
 """The rows that a heading takes."""
-_NOTE: dict[str, Any] = {"fontsize": 8.5, "color": canvas.DARK, "va": "center", "zorder": 4}
+_NOTE: dict[str, Any] = {"fontsize": 8.5, "color": canvas.DARK, "va": "center"}
 _ALONE = (
     "Each actor is fitted alone, in other units.\n"
     "Values on a line fit equally well,\nand an arrow means no limit."
 )
-_PAPER = {"facecolor": "white", "lw": 0, "pad": 1.5}
 
 
 def beside(
@@ -87,7 +86,9 @@ def beside(
     names = [*means.index.str.capitalize(), *map(shorten, table.index[ranks])]
     left.set_yticks([*above, *rows], names, parse_math=False, usetex=False)
 
-    left.axvline(0, color=canvas.INK, lw=0.7)
+    left.vlines(
+        [0, 0], [above[0] - 0.5, -0.5], [above[-1] + 0.5, len(ranks)], color=canvas.INK, lw=0.7
+    )
     clear = np.array([side(population, low, high) for _, low, high in means.to_numpy(float)])
     _lines(left, means.to_numpy(float), above, clear)
     _note(left, above[0] - 1.1, "On average. Colour: clearly not 0")
@@ -166,7 +167,7 @@ def _lines(ax: Axes, values: Floats, rows: Floats, sides: Ints) -> None:
 
 
 def _note(ax: Axes, row: float, text: str) -> None:
-    ax.text(0, row, text, transform=ax.get_yaxis_transform(), bbox=_PAPER, **_NOTE)
+    ax.text(0, row, text, transform=ax.get_yaxis_transform(), **_NOTE)
 
 
 def _name(ax: Axes, title: str, unit: str) -> None:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from stratnet.core.prose import some
 from stratnet.report.text.population import level, personal_motives, side, times
 
 if TYPE_CHECKING:
@@ -38,12 +37,10 @@ def _who_differs(population: Population) -> str:
     if "closure" not in personal_motives(population):
         return "There is no clear evidence that the novices differ in closure."
     verdicts = population.to_frame()["closure_differs"]
-    parts = [
-        f"{word} than average in {some(names)}"
-        for way, word in (("above", "stronger"), ("below", "weaker"))
-        if len(names := verdicts.index[verdicts == way])
-    ]
-    return "The novices differ in closure" + (f": it is {', and '.join(parts)}." if parts else ".")
+    return (
+        "The novices differ in that taste: it is clearly above average for "
+        f"{(verdicts == 'above').sum()} of them, and below it for {(verdicts == 'below').sum()}."
+    )
 
 
 def _check(within: Population) -> str:

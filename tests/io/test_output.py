@@ -6,7 +6,8 @@ import pytest
 
 from stratnet import InputError
 from stratnet.io.folder import OutputFolder
-from stratnet.io.output import csv_text, write_json, write_text
+from stratnet.io.output import write_json, write_text
+from stratnet.io.spelling import csv_text
 
 
 def run(path, *names):

@@ -115,7 +115,7 @@ def form(
             formed = sn.form(network.attributes, start=start.path, groups=groups, **game)
     if not observed:
         settings |= {"start": start.path, "actors": len(network), "groups": start.groups}
-    facts = {"dynamics": formed.dynamics, "outcome": formed.outcome, "period": formed.period}
+    facts: dict[str, Any] = {key: getattr(formed, key) for key in ("dynamics", "outcome", "period")}
     with run.writing(comparison or formed, settings, **facts) as out:
         _write_ties(run, formed.network, out / "ties.csv")
         write_csv(out / "history.csv", formed.history)

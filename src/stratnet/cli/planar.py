@@ -38,7 +38,8 @@ def tmfg(
     overwrite: Overwrite = False,
 ) -> None:
     """Filter correlations or distances down to a planar graph."""
-    from stratnet.io.output import check_files, csv_text, write_together
+    from stratnet.io.output import check_files, write_together
+    from stratnet.io.spelling import csv_text
 
     check_files([out, cliques, separators, precision], [file], overwrite)
     graph = sn.tmfg_graph(

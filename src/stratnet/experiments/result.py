@@ -19,7 +19,7 @@ from stratnet.core.results import Result
 from stratnet.experiments.functions import Measures, name_of
 from stratnet.experiments.spec import Plan, Spec
 from stratnet.experiments.store import Store
-from stratnet.io.output import csv_text
+from stratnet.io.spelling import csv_text
 
 
 @dataclass(frozen=True, eq=False, repr=False)

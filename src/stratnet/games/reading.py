@@ -216,7 +216,7 @@ def from_log(log: Log, min_games: int, seed: int) -> Matchups:
     notes: tuple[str, ...] = ()
     if min_games and len(log.names) > 1:
         kept = common(picks_in(log), min_games)
-        names, log = log.names, rows_of(log, kept[log.picks].all(axis=0))
+        names, log = log.names, rows_of(log, kept[log.picks[0]] & kept[log.picks[1]])
         notes = _too_rare(names.difference(log.names), min_games)
     wins = np.zeros((len(log.names), len(log.names)))
     np.add.at(wins, (log.picks, log.picks[::-1]), log.games * [log.score, 1 - log.score])

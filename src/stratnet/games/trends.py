@@ -46,8 +46,9 @@ def _periods(dates: pd.Series) -> pd.Series | None:
     return pd.Series(dates.dt.to_period(unit))
 
 
-def _wilson(chance: Floats, games: Floats, z: float = Z95) -> tuple[Floats, Floats]:
+def _wilson(chance: Floats, games: Floats) -> tuple[Floats, Floats]:
     """Return the score interval of Wilson (1927). SciPy's takes no half wins."""
+    z = Z95
     centre = (games * chance + z**2 / 2) / (games + z**2)
     half = z * np.sqrt(games * chance * (1 - chance) + z**2 / 4) / (games + z**2)
     return (centre - half).clip(0, 1), (centre + half).clip(0, 1)

@@ -9,7 +9,7 @@ import hashlib
 import re
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from urllib.parse import quote, unquote
 
 import numpy as np
@@ -20,10 +20,11 @@ from stratnet.core.options import option
 from stratnet.core.prose import some
 from stratnet.io.delimited import split_cells
 from stratnet.io.files import decode, read_bytes
-from stratnet.io.formats.saved import PAIRS, dumps, loads, type_of, typed_column
+from stratnet.io.formats.saved import PAIRS, dumps, loads, type_of, typed_column, values_of
 from stratnet.io.grids import places_among
-from stratnet.io.output import csv_text, sha256
+from stratnet.io.output import sha256
 from stratnet.io.source import Layer, Origin, Source, Stated, roster
+from stratnet.io.spelling import csv_text
 from stratnet.io.tables import numbers, top_rows
 from stratnet.io.times import times_of
 
@@ -47,7 +48,11 @@ def companion_of(path: Path) -> Path:
 def companion_text(actors: pd.DataFrame, stated: Stated) -> str:
     """Return the actors column by column, and pairs as two lists of their places."""
     attributes = [
-        {"name": name, **type_of(column), "values": _texts(column)}
+        {
+            "name": name,
+            **type_of(column),
+            "values": [None if v is None else str(v) for v in values_of(column)],
+        }
         for name, column in actors.items()
     ]
     return dumps(
@@ -57,11 +62,6 @@ def companion_text(actors: pd.DataFrame, stated: Stated) -> str:
         silent=np.flatnonzero(~stated.answered).tolist(),
         **{kind: getattr(stated, kind).tolist() for kind in PAIRS},
     )
-
-
-def _texts(column: pd.Series[Any]) -> list[str | None]:
-    values = zip(column.astype(object).tolist(), column.notna().tolist(), strict=True)
-    return [str(value) if given else None for value, given in values]
 
 
 def _content(text: str) -> tuple[pd.DataFrame, Stated]:

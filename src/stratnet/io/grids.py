@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 from stratnet.core.arrays import Bools, Ints
 from stratnet.io.files import check_shape
 from stratnet.io.labels import unified
-from stratnet.io.output import FORMULA
+from stratnet.io.spelling import FORMULA
 
 TEXT = pa.large_string()
 

@@ -2,18 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 
-from stratnet.core.arrays import Bools, Floats, Ints
+from stratnet.core.arrays import Floats
 from stratnet.core.errors import InputError
 from stratnet.core.prose import some
-from stratnet.io.grids import TEXT, joined
 from stratnet.io.layouts.vocabulary import names_both_ends
 from stratnet.io.source import Layer, Source, check_size, roster
 
@@ -47,62 +43,6 @@ def of_matrix(matrix: Any, labels: Any = None) -> Source:
     return Source(actors, {"1": layer}, labelled=labels is not None, grid=True)
 
 
-def of_edges(senders: pd.Series[str], receivers: pd.Series[str], values: Floats) -> Source:
-    """Return the layer of an edge list. A sender with a blank receiver only joins the roster."""
-    i, j, labels = numbered_ends(senders, receivers)
-    return Source(pd.DataFrame(index=labels), {"1": Layer(i, j, values).take(j >= 0)})
-
-
-def numbered_ends(
-    senders: pd.Series[str], receivers: pd.Series[str]
-) -> tuple[Ints, Ints, pd.Index[str]]:
-    """Return each end's place among the sorted labels, or -1 for a blank, and those labels."""
-    ends = pd.concat([senders, receivers], ignore_index=True)
-    codes, labels = _numbered(ends) or _named(ends)
-    i, j = np.split(codes, 2)
-    if ((i < 0) & (j >= 0)).any():
-        lone = labels[j[(i < 0) & (j >= 0)][0]]
-        raise InputError(f"A tie to {lone!r} has no sender. Fill in the sender on every row.")
-    return i, j, labels
-
-
-def _named(ends: pd.Series[str]) -> tuple[Any, pd.Index[str]]:
-    coded = joined([pa.array(ends.array, TEXT)]).dictionary_encode().combine_chunks()
-    found: pd.Index[str] = pd.Index(coded.dictionary, dtype="str")
-    order = found.argsort()
-    order = order[np.argsort(_numeric_width(found)[order], kind="stable")]
-    order = order[(found != "")[order]]
-    place = np.full(len(found), -1)
-    place[order] = np.arange(len(order))
-    return place[coded.indices.to_numpy()], found[order]
-
-
-def _numbered(ends: pd.Series[str]) -> tuple[Any, pd.Index[str]] | None:
-    """Like :func:`_named`, if every label is a small number written plainly.
-
-    It needs no hashing, and takes 0.06 s against 0.27 s for a million ties.
-    """
-    text = pa.array(ends)
-    if not pc.all(pc.ascii_is_decimal(text)).as_py():
-        return None
-    lengths = pc.binary_length(text)
-    padded = pc.and_(pc.starts_with(text, "0"), pc.greater(lengths, 1))
-    if pc.max(lengths).as_py() > 9 or pc.any(padded).as_py():
-        return None
-    ids = np.asarray(text.cast(pa.int32()))
-    if ids.max() > 4 * len(ids):
-        return None
-    used = np.zeros(ids.max() + 1, bool)
-    used[ids] = True
-    labels = pa.array(np.flatnonzero(used)).cast(pa.large_string())
-    return (np.cumsum(used) - 1)[ids], pd.Index(labels, dtype="str")
-
-
-def _numeric_width(labels: pd.Index[str]) -> Any:
-    """Return a sort key that puts 2 before 10, and numbers before names."""
-    return np.where(labels.str.isdigit(), labels.str.len(), np.inf)
-
-
 def of_square(frame: pd.DataFrame) -> Source | None:
     """Return the layer of a frame with the same labels on its rows and columns, if it has them."""
     if len(frame) != frame.shape[1] or names_both_ends(map(str, frame.columns)):
@@ -114,9 +54,14 @@ def of_square(frame: pd.DataFrame) -> Source | None:
     except InputError:
         return None
     senders, receivers = roster(frame.index).index, roster(frame.columns).index
-    if twice := {*senders[senders.duplicated()], *receivers[receivers.duplicated()]}:
-        raise InputError(f"The matrix lists {some(sorted(twice))} twice. Keep one of each.")
+    refuse_repeats(senders, receivers)
     return of_matrix(values[:, receivers.get_indexer(senders)], senders)
+
+
+def refuse_repeats(rows: pd.Index[str], columns: pd.Index[str]) -> None:
+    """Refuse a matrix in which a label heads two rows or two columns."""
+    if twice := {*rows[rows.duplicated()], *columns[columns.duplicated()]}:
+        raise InputError(f"The matrix lists {some(sorted(twice))} twice. Keep one of each.")
 
 
 def of_graph(graph: Any, weight: str | None) -> Source:
@@ -137,37 +82,3 @@ def of_igraph(graph: Any, weight: str | None) -> Source:
     values = _floats(graph.es[weight]) if weight in graph.es.attributes() else np.ones(len(i))
     layer = Layer(i, j, values, mutual=not graph.is_directed())
     return Source(actors.set_axis(roster(list(labels)).index), {"1": layer})
-
-
-def without_actors(source: Source, gone: Bools) -> Source:
-    """Return a source without some actors, and without their ties."""
-    place = np.cumsum(~gone) - 1
-    layers = {
-        name: ties.take(~(gone[ties.senders] | gone[ties.receivers])).moved(place)
-        for name, ties in source.layers.items()
-    }
-    return replace(source, actors=source.actors[~gone], layers=layers)
-
-
-def with_actors(source: Source, actors: pd.DataFrame) -> Source:
-    """Join a roster, indexed by label. It names an unlabelled matrix's rows, in order."""
-    actors = actors.set_axis(roster(actors.index).index)
-    if actors.index.has_duplicates:
-        twice = some(actors.index[actors.index.duplicated()].unique())
-        raise InputError(f"The actors table lists {twice} twice. Keep one row for each actor.")
-    place = actors.index.get_indexer(source.actors.index)
-    if (place < 0).any():
-        if source.labelled:
-            missing = some(source.actors.index[place < 0])
-            raise InputError(f"The actors table lacks {missing}. Add them, or mend the spelling.")
-        if len(actors) != len(place):
-            raise InputError(
-                f"The actors table has {len(actors)} rows and the matrix {len(place)}. "
-                "List one actor for each row, in order."
-            )
-        return replace(source, actors=actors, labelled=True)
-    layers = {name: layer.moved(place) for name, layer in source.layers.items()}
-    own = source.actors.drop(columns=actors.columns, errors="ignore")
-    return replace(
-        source, actors=actors.join(own), layers=layers, labelled=True, own_labels=own.index
-    )

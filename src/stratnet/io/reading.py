@@ -22,11 +22,12 @@ from stratnet.io.grids import among
 from stratnet.io.labels import refuse_look_alikes
 from stratnet.io.layouts.actors import read_actors
 from stratnet.io.layouts.choosing import LAYOUTS, read_sheets, read_table
-from stratnet.io.memory import of_matrix, of_square, with_actors, without_actors
+from stratnet.io.memory import of_matrix, of_square
 from stratnet.io.output import PathLike, sha256
 from stratnet.io.roles import Columns, stated_columns
+from stratnet.io.rostering import with_actors, without_actors
 from stratnet.io.source import Hints, Origin, Reading, Source
-from stratnet.io.tables import ID_HEADERS, TableLike, naming, read_cells, read_content
+from stratnet.io.tables import ID_HEADERS, TITLES, TableLike, naming, read_cells, read_content
 
 ROLES = ("source", "target", "value", "layer", "wave", "time", "group", "attribute", "direction")
 _REPEATABLE = ("target", "value", "layer", "group", "attribute")
@@ -170,7 +171,7 @@ def read_listed(path: Path) -> Source:
     With no ties to match ids against, only its name can tell a header from the first actor.
     """
     cells, _ = read_cells(path, spaces=False, headers=ID_HEADERS)
-    first = cells[0].head(6)
+    first = cells[0].head(TITLES)
     if not first.str.lower().isin(ID_HEADERS).any():
         raise InputError(
             f"{path}: {first[0]!r} could be a header or an actor. "

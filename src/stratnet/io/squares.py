@@ -10,9 +10,9 @@ import pandas as pd
 
 from stratnet.io.grids import flat
 from stratnet.io.labels import is_total
-from stratnet.io.tables import NUMBER, from_row, top_rows
+from stratnet.io.tables import NUMBER, TITLES, from_row, top_rows
 
-_TITLES = 6
+_FEWEST = 3
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -38,23 +38,23 @@ class Square:
         return sorted(set(range(len(self.header))) - {self.key, *self.places, *self.totals})
 
 
-def labelled_square(cells: pd.DataFrame, fewest: int = 3) -> Square | None:
-    """Return the square of a table if most rows' labels, and ``fewest`` at least, head a column.
+def labelled_square(cells: pd.DataFrame) -> Square | None:
+    """Return the square of a table if most rows' labels, and three at least, head a column.
 
     Columns may come in any order, and may be spelled as R does: ``X101``, ``V1``, ``Ann.Lee``.
     """
     if len(cells) > 2 * cells.shape[1] + 20:
         return None
-    filled = [sum(map(bool, row)) for row in top_rows(cells, _TITLES)]
-    for start in range(min(_TITLES, len(cells) - fewest)):
-        if filled[start] < fewest or filled[start] <= max(filled[:start], default=0):
+    filled = [sum(map(bool, row)) for row in top_rows(cells, TITLES)]
+    for start in range(min(TITLES, len(cells) - _FEWEST)):
+        if filled[start] < _FEWEST or filled[start] <= max(filled[:start], default=0):
             continue
         table = with_corner(from_row(cells, start)).fillna("")
         header, *top = top_rows(table)
         key = _key(header, top)
         labels = table.iloc[1:, key].tolist()
         places = {k: label for k, label in _places(header, labels).items() if k != key}
-        if len(set(places.values())) >= max(fewest, 0.6 * len(labels), 0.8 * len(places)):
+        if len(set(places.values())) >= max(_FEWEST, 0.6 * len(labels), 0.8 * len(places)):
             if header[key] == "0" and not (len(labels) > 5 and "0" in places.values()):
                 return None  # A bare symmetric matrix starts with the same row and column.
             return _without_totals(Square(header, table.iloc[1:], key, places))

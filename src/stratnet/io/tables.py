@@ -30,6 +30,8 @@ TableLike: TypeAlias = PathLike | pd.DataFrame
 
 ID_HEADERS = ("actor", "id", "name", "label", "node")
 """What people call a column of actors' labels."""
+TITLES = 6
+"""A header stands among so many first rows."""
 BLANKS = ("", "na", "n/a", "#n/a", "nan", "null", ".")
 NUMBER = r"[+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][+-]?\d+)?"
 _GROUPINGS = {",": ".", ".": ",", " ": ".,", "'": ".", "\N{RIGHT SINGLE QUOTATION MARK}": "."}
@@ -140,7 +142,7 @@ def top_rows(cells: pd.DataFrame, rows: int = 20) -> list[list[str]]:
 
 def has_header(cells: pd.DataFrame, headers: Collection[str]) -> bool:
     """Whether a cell near the top is one of the lower-case ``headers``."""
-    return any(cell.lower() in headers for row in top_rows(cells, 6) for cell in row)
+    return any(cell.lower() in headers for row in top_rows(cells, TITLES) for cell in row)
 
 
 def is_value(cells: pd.Series[str]) -> pd.Series[bool]:

@@ -18,7 +18,7 @@ from stratnet.core.checks import whole
 from stratnet.core.errors import AmbiguousError, InputError
 from stratnet.core.options import option
 from stratnet.core.prose import count, some
-from stratnet.io.memory import without_actors
+from stratnet.io.rostering import without_actors
 from stratnet.io.source import Layer, Source, check_size
 from stratnet.network import surveys
 from stratnet.network.logs import frequent, log_of

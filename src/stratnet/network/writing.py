@@ -16,8 +16,9 @@ from stratnet.io.files import decode
 from stratnet.io.formats.graphml import graphml_text
 from stratnet.io.labels import is_blank, look_alikes
 from stratnet.io.layouts.choosing import read_table
-from stratnet.io.output import check_files, csv_text, sha256, write_together, writing_to
+from stratnet.io.output import check_files, sha256, write_together, writing_to
 from stratnet.io.source import Hints, Layer, Stated
+from stratnet.io.spelling import csv_text
 from stratnet.network.network import Network, build
 from stratnet.network.surveys import with_columns
 

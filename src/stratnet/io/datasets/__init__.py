@@ -11,8 +11,9 @@ import pandas as pd
 from stratnet.core.errors import InputError
 from stratnet.core.options import option
 from stratnet.core.prose import some
-from stratnet.io.memory import of_edges, with_actors
+from stratnet.io.ends import of_edges
 from stratnet.io.output import PathLike, sha256
+from stratnet.io.rostering import with_actors
 from stratnet.io.source import Layer, Origin, Source, roster
 
 ADDRESS = (

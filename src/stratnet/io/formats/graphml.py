@@ -176,8 +176,8 @@ def _statements(stated: Stated) -> dict[str, pd.Series[Any]]:
 
 
 def _cells(key: str, column: pd.Series[Any]) -> list[str]:
-    values = zip(column.astype(object).tolist(), column.notna().tolist(), strict=True)
-    return [f'<data key="{key}">{_text(value)}</data>' if given else "" for value, given in values]
+    values = saved.values_of(column)
+    return ["" if v is None else f'<data key="{key}">{_text(v)}</data>' for v in values]
 
 
 def _edges(ties: Layer, times: Sequence[str] | None) -> Iterator[str]:

@@ -56,6 +56,12 @@ def type_of(column: pd.Series[Any]) -> dict[str, Any]:
     return {"type": kind, "dtype": str(column.dtype)}
 
 
+def values_of(column: pd.Series[Any]) -> list[Any]:
+    """Return a column's values as Python's own, with None for each blank."""
+    values = zip(column.astype(object).tolist(), column.notna().tolist(), strict=True)
+    return [value if given else None for value, given in values]
+
+
 def dumps(**content: Any) -> str:
     """Return JSON in ASCII, marked as ours."""
     return json.dumps({"stratnet": _VERSION, **content}, default=str)

@@ -27,12 +27,12 @@ from stratnet.io.roles import (
     roles_of,
     stated_columns,
 )
-from stratnet.io.tables import below_titles, drop_titles, is_value, top_rows
+from stratnet.io.tables import TITLES, below_titles, drop_titles, is_value, top_rows
 
 Parsed = tuple[Chart | Counts | Log, tuple[str, ...]]
 """A game's results, and notes on how they were found."""
 
-_TOP, _SAMPLE, _MOST_TRIED, _MOST_SHOWN = 6, 2000, 40, 12
+_SAMPLE, _MOST_TRIED, _MOST_SHOWN = 2000, 40, 12
 _NEEDED = (
     "A game needs strategy_a and strategy_b with winner, won and lost, or win_rate; or else winner "
     "and loser. Players come as both player_a and player_b"
@@ -62,7 +62,7 @@ def parse_game(cells: pd.DataFrame, columns: Columns, scale: Scale | None) -> Pa
 
 def _header_row(cells: pd.DataFrame) -> int | None:
     """Return the first row that names a result, and is more than a title."""
-    for k, row in enumerate(top_rows(cells, _TOP)):
+    for k, row in enumerate(top_rows(cells, TITLES)):
         results = {*map(result_role, row)} & {"winner", "won", "lost", "win_rate"}
         sides = sum(heading(cell).kind in ("strategy", "player") for cell in row)
         if sum(map(bool, row)) > 1 and (results or sides > 1):
@@ -120,7 +120,7 @@ def _stated_roles(
     """Return the rows of results and their roles. The header is the row that has the names."""
     if not is_complete(stated):
         raise InputError(f"{option('columns')} names too few roles. {_NEEDED}.")
-    top, width = top_rows(cells, _TOP), cells.shape[1]
+    top, width = top_rows(cells, TITLES), cells.shape[1]
     first = below_titles(top)
     if any_by_header(stated):
         for k, row in enumerate(top):

@@ -12,6 +12,7 @@ from stratnet.io.tables import (
     BLANKS,
     ID_HEADERS,
     NUMBER,
+    TITLES,
     TableLike,
     drop_titles,
     from_row,
@@ -62,7 +63,7 @@ def _actors(cells: pd.DataFrame, source: Source) -> pd.DataFrame:
 
 
 def _from_header(cells: pd.DataFrame) -> pd.DataFrame:
-    for k, row in enumerate(top_rows(cells, 6)):
+    for k, row in enumerate(top_rows(cells, TITLES)):
         if any(cell.lower() in ID_HEADERS for cell in row):
             return from_row(cells, k)
     return drop_titles(cells)

@@ -79,8 +79,6 @@ def _is_list_from_r(cells: pd.DataFrame) -> bool:
 
 def read_sheets(sheets: dict[str, pd.DataFrame], hints: Hints) -> Reading:
     """Return a layer for each sheet of ties."""
-    if len(sheets) == 1:
-        return read_table(next(iter(sheets.values())), hints)
     readings = {}
     for name, cells in sheets.items():
         with naming(f"Sheet {name}"):

@@ -14,7 +14,7 @@ from stratnet.core.prose import count, some
 from stratnet.io.grids import flat
 from stratnet.io.labels import is_total
 from stratnet.io.layouts.actors import attribute
-from stratnet.io.memory import of_matrix
+from stratnet.io.memory import of_matrix, refuse_repeats
 from stratnet.io.roles import Roles, StatedColumns, ambiguous, roles_of
 from stratnet.io.source import Layer, Origin, Reading, Source
 from stratnet.io.squares import Square, labelled_square, with_corner
@@ -44,8 +44,7 @@ def read_square(square: Square, stated: StatedColumns, *, certain: bool) -> Read
     absent = _absent(square, [k for k in square.beside if k not in named], certain or bool(stated))
     people = square.places | {k: re.sub(r"^[XV](?=\d+$)", "", square.header[k]) for k in absent}
     columns, rows = pd.Index(list(people.values())), pd.Index(square.labels)
-    if twice := {*rows[rows.duplicated()], *columns[columns.duplicated()]}:
-        raise InputError(f"The matrix lists {some(sorted(twice))} twice. Keep one of each.")
+    refuse_repeats(rows, columns)
     labels = rows.append(columns.difference(rows, sort=False))
     places = np.array(list(people))[columns.get_indexer(labels)]
     values = tie_values(

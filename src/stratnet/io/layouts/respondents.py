@@ -13,12 +13,12 @@ import pandas as pd
 from stratnet.core.arrays import Floats, Ints
 from stratnet.core.errors import InputError
 from stratnet.core.prose import some
+from stratnet.io.ends import numbered_ends
 from stratnet.io.grids import among
 from stratnet.io.labels import is_total
 from stratnet.io.layouts.actors import attribute
 from stratnet.io.layouts.lists import PYTHON_LIST, without_brackets
 from stratnet.io.layouts.questions import as_waves
-from stratnet.io.memory import numbered_ends
 from stratnet.io.roles import Roles, ambiguous
 from stratnet.io.source import Layer, Origin, Reading, Source
 from stratnet.io.tables import ID_HEADERS, top_rows

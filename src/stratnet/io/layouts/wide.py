@@ -24,9 +24,8 @@ from stratnet.io.layouts.respondents import SAMPLE, Sheet
 from stratnet.io.layouts.rosters import guess_grids, read_grids, stated_grids
 from stratnet.io.roles import Roles, StatedColumns, roles_of
 from stratnet.io.source import Reading
-from stratnet.io.tables import below_titles, is_value, top_rows
+from stratnet.io.tables import TITLES, below_titles, is_value, top_rows
 
-_TITLES = 6
 _MOST_UNNUMBERED = 200_000
 """A table with more rows is a survey only if its headers or the user say so."""
 
@@ -85,7 +84,7 @@ def _may_be_survey(cells: pd.DataFrame, start: int) -> bool:
 def _header_row(cells: pd.DataFrame) -> int:
     """Return the first row that numbers a question, or else the first below the titles."""
     top = cells.head(SAMPLE)
-    for start in range(min(_TITLES, len(top))):
+    for start in range(min(TITLES, len(top))):
         header = top_rows(top.iloc[start:], 1)[0]
         full = sum(map(bool, header)) > len(header) / 2
         if (

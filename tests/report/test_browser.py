@@ -55,7 +55,7 @@ def test_the_page_fits_a_phone(open_report, sampson):
 
 def test_a_large_network_gets_distributions_and_a_short_list(open_report, large):
     page = open_report(large)
-    assert page.locator("#network").count() == 0
+    assert "too large to draw" in page.locator("#network").inner_text()
     assert "Share of actors" in page.locator("#motives svg").text_content()
     assert len(column(page, 1)) == 300
     assert "300 of 400 actors" in page.locator("#actors p").inner_text()

@@ -30,7 +30,7 @@ def test_a_page_leads_with_its_findings_keeps_labels_as_text_and_fits_a_phone(
 
 def test_a_large_unstable_network_gets_a_chart_and_a_short_list(open_report, large):
     page = open_report(RESULTS["stability"](large))
-    assert page.locator("#network").count() == 0
+    assert "too large to draw" in page.locator("#network").inner_text()
     assert page.locator("#actors svg").count() == 1
     assert page.locator("#actors tbody tr").count() == 300
 

@@ -8,7 +8,7 @@ from stratnet.core.errors import LimitError
 def test_the_page_shows_every_figure_and_fits_a_phone(open_report):
     run = sn.simulate(agents=400, strategies=8, rounds=30, patch_every=10)
     page = open_report(run)
-    assert page.locator("figure svg").count() == 10
+    assert page.locator("figure .scroll svg").count() == 10
     assert f"{run.top_share:.0%} of agents" in page.locator("#summary").inner_text()
     page.set_viewport_size({"width": 360, "height": 700})
     assert page.evaluate("document.documentElement.scrollWidth") <= 360

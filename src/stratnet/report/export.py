@@ -11,6 +11,7 @@ import matplotlib as mpl
 from matplotlib.figure import Figure
 
 from stratnet.io.output import PathLike, write_bytes
+from stratnet.report.plot.cast import Cast
 
 _METADATA: dict[str, dict[str, None]] = {
     "png": {"Software": None},
@@ -28,6 +29,8 @@ class Drawing:
     def __init__(self, name: str, caption: str, draw: Callable[[], Figure]) -> None:
         self.name, self.caption, self.draw = name, caption, draw
         self._files: dict[str, bytes] = {}
+        self.cast: Cast | None = None
+        """Who is drawn where, once a network has been drawn."""
 
     def svg(self) -> str:
         """Return the figure as SVG."""
@@ -46,6 +49,9 @@ class Drawing:
             if kinds == ("svg",):  # The browser supplies the glyphs that matplotlib's font lacks.
                 warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not")
             figure = self.draw()
+            self.cast = getattr(figure, "cast", None)
+            if self.cast:
+                _tag(self.cast)
             if engine := figure.get_layout_engine():
                 engine.execute(figure)
             # With any engine at all, even an idle one, each save draws the figure twice.
@@ -54,3 +60,14 @@ class Drawing:
                 figure.savefig(buffer := BytesIO(), format=kind, metadata=_METADATA[kind])
                 self._files[kind] = buffer.getvalue()
         return self._files
+
+
+def _tag(cast: Cast) -> None:
+    """Name the SVG groups that a page hides while it draws its own in their place."""
+    keys = [cast.ax.get_legend(), *(ax for ax in cast.ax.figure.axes if ax is not cast.ax)]
+    for k, artist in enumerate(cast.marks):
+        artist.set(gid=f"own-marks-{k}", rasterized=False)
+    for k, name in enumerate(cast.ax.texts):
+        name.set_gid(f"own-names-{k}")
+    for k, key in enumerate(filter(None, keys)):
+        key.set_gid(f"own-key-{k}")

@@ -11,7 +11,8 @@ from stratnet import __version__
 from stratnet.core.errors import InputError
 from stratnet.core.results import Result
 from stratnet.io.output import PathLike, write_text
-from stratnet.report.pages.blocks import Page, Text
+from stratnet.report.pages.blocks import Page, Picture, Text
+from stratnet.report.pages.details import with_details
 
 
 def write_report(result: object, path: PathLike) -> Path:
@@ -45,18 +46,20 @@ def write_report(result: object, path: PathLike) -> Path:
 
 def render(page: Page) -> str:
     """Return a page as HTML. All its text is escaped."""
-    return _template().render(page=page, version=__version__)
+    blocks = (block for section in page.sections.values() for block in section)
+    networks = any(isinstance(block, Picture) and block.explorer for block in blocks)
+    return _template().render(page=page, networks=networks, version=__version__)
 
 
 def _page_for(result: object) -> Page:
-    module = f"stratnet.report.pages.{result.topic}" if isinstance(result, Result) else None
-    if not module or not find_spec(module):
+    if not isinstance(result, Result) or not find_spec(
+        module := f"stratnet.report.pages.{result.topic}"
+    ):
         raise InputError(
             f"There is no report for a {type(result).__name__}. "
             "Pass the result of an analysis, such as stratnet.infer(network)."
         )
-    page: Page = import_module(module).page(result)
-    return page
+    return with_details(import_module(module).page(result), result)
 
 
 @cache
@@ -68,6 +71,7 @@ def _template() -> Template:
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     environment.filters["kind"] = lambda block: type(block).__name__
     environment.filters["block"] = lambda each: Text(each) if isinstance(each, str) else each
     return environment.get_template("page.html")

@@ -49,7 +49,10 @@ def run(options: Options) -> Study:
 
 
 def _figures(fit: sn.Fit) -> list[Drawing]:
-    ties = "After the paper's Figure 7: who would confide in whom, coloured by leaning."
+    ties = (
+        "After the paper's Figure 7: who would confide in whom. Only a leaning beyond chance has "
+        "a strong colour."
+    )
     plane = (
         "After the paper's Figure 8, which has one point for each actor. Here a line spans the "
         "values that fit equally well, an arrow means that they go on without limit, and in the "

@@ -45,6 +45,8 @@ class Picture:
 
     svg: Markup
     caption: str
+    explorer: Mapping[str, Any] | None = None
+    """For a network, what ``explorer.js`` needs."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -110,6 +112,7 @@ def picture(draw: Callable[[], Figure], caption: str) -> Picture:
 def picture_of(drawing: Drawing) -> Picture:
     """Put a drawing on a page."""
     svg, caption = drawing.svg(), drawing.caption
+    svg = re.sub(r'<g id="(own-(?:marks|names|key))-\d+"', r'<g class="\1"', svg)
     # Every figure numbers its groups alike, and a page's ids must differ.
     return Picture(Markup(re.sub(r'<g id="[^"]*"', "<g", svg[svg.index("<svg") :])), caption)
 

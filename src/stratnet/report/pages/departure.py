@@ -16,12 +16,12 @@ from stratnet.report.pages.blocks import (
     Findings,
     Page,
     Text,
-    picture,
 )
-from stratnet.report.pages.losses import losses_table
-from stratnet.report.plot.changes import MOST_ARROWS, MOST_DRAWN
+from stratnet.report.pages.explorer import MOST_DRAWN, network_picture
+from stratnet.report.pages.losses import loss_facts, losses_table
+from stratnet.report.plot.changes import MOST_ARROWS
 from stratnet.report.text.departure import flat
-from stratnet.report.text.losses import actors
+from stratnet.report.text.names import actors
 from stratnet.scenarios.departure import CHANCES, CHOICES, Departure
 
 _RANKS = ("Likeliest new tie", "Second", "Third")
@@ -52,7 +52,7 @@ def _losses(result: Departure) -> list[Block]:
         method = (
             "A chance is the fitted model's probability that the person's next new tie goes to "
             "that candidate, in the network without the leavers and before anyone else reacts, "
-            f"averaged over {result.draws:,} draws from the posterior. Choices are in grey where "
+            f"averaged over {result.draws:,} samples from the posterior. Choices are in grey where "
             "the likeliest has less than about twice an even share."
         )
         blocks.append(Text(method, "aside"))
@@ -61,7 +61,10 @@ def _losses(result: Departure) -> list[Block]:
             f"The ties to those who leave, and up to {MOST_ARROWS} people's likeliest new tie. "
             "The paler that arrow, the smaller its chance."
         )
-        blocks.insert(0, picture(partial(plot.what_if, result), caption))
+        facts = loss_facts(table, result.network) | {
+            f"{k} likeliest": choices[k] for k in _RANKS[1:] if k in choices
+        }
+        blocks.insert(0, network_picture(partial(plot.what_if, result), caption, facts))
     return blocks
 
 

@@ -8,6 +8,7 @@ from stratnet.model.terms import PAPER_MOTIVES
 from stratnet.report import plot
 from stratnet.report.pages import blocks
 from stratnet.report.pages.blocks import Block, Facts, Findings, Page, Table, picture
+from stratnet.report.pages.explorer import network_picture, too_large
 from stratnet.report.pages.fit_tables import actors_table, corrections_table
 from stratnet.report.text.ranges import TOLERANCE, range_text, undetermined
 
@@ -40,7 +41,7 @@ def page(fit: Fit) -> Page:
     listed = _notable(frame)
     sections: dict[str, list[Block]] = {
         "Summary": [Findings(fit.findings()), blocks.PERSON_NOTICE],
-        "Network": _network(fit),
+        "Network": _network(fit, frame),
         "Against chance": _chance(fit, frame),
         "Motives": _motives(fit, frame),
         "Actors": _actors(fit, listed, len(frame)),
@@ -62,14 +63,20 @@ def _notable(frame: pd.DataFrame) -> pd.DataFrame:
     return frame.iloc[np.lexsort((-surprise, ~frame["beyond_chance"].isin([True])))[:MOST_ACTORS]]
 
 
-def _network(fit: Fit) -> list[Block]:
-    if len(fit.network) > MOST_ACTORS:
-        return []
-    caption = (
-        "Colour and shape show which way each actor's fit leans. Only a ring marks evidence: "
-        "a leaning that chance does not explain. Actors are placed near those they are tied to."
-    )
-    return [picture(lambda: plot.network(fit), caption)]
+def _network(fit: Fit, frame: pd.DataFrame) -> list[Block]:
+    if refusal := too_large(fit.network):
+        return refusal
+    facts = actors_table(fit, frame).columns
+    for title in ("Leaning", "Ties sent", "Ties received"):
+        del facts[title]
+    caption = f"Actors stand near those they are tied to. {_colours(frame)}"
+    return [network_picture(lambda: plot.network(fit), caption, facts)]
+
+
+def _colours(frame: pd.DataFrame) -> str:
+    if frame["beyond_chance"].isin([True]).any():
+        return "Strong colour marks a leaning beyond chance; a pale one could be chance."
+    return "Every colour is pale because no leaning is beyond chance."
 
 
 def _chance(fit: Fit, frame: pd.DataFrame) -> list[Block]:
@@ -77,7 +84,7 @@ def _chance(fit: Fit, frame: pd.DataFrame) -> list[Block]:
         return []
     caption = (
         "Each mark is an actor. Above the dashed line, an actor's contacts are tied to each other "
-        "more often than chance would have it; below the line, less often."
+        "more often than chance would have it; below the line, less often. " + _colours(frame)
     )
     return [picture(lambda: plot.triads(fit), caption)]
 
@@ -86,14 +93,14 @@ def _motives(fit: Fit, frame: pd.DataFrame) -> list[Block]:
     if (frame["reason"] != "").all():
         return []
     if len(frame) > MOST_ACTORS:
-        caption = "Leanings by the number of ties sent. Only the solid colours are beyond chance."
+        caption = f"Leanings by the number of ties sent. {_colours(frame)}"
         lead = "How far the ties narrow down each motive, in numbers of actors:"
         return [picture(lambda: plot.leanings(fit), caption), lead, _precision(fit, frame)]
     caption = (
         "What best explains each actor's ties, in units of the cost of one tie. Above 0 is a taste "
         "for closure, and below it for brokerage. A line spans the values that fit equally well, "
         "and an arrow means that they go on without limit. In a shaded band the ties say nothing "
-        "about that motive. Names that have no room are left to the table."
+        "about that motive. Names that have no room are left to the table. " + _colours(frame)
     )
     return [picture(lambda: plot.preferences(fit), caption)]
 

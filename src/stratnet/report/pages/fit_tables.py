@@ -5,7 +5,7 @@ import pandas as pd
 from stratnet.inference.individual.fit import Fit
 from stratnet.model.terms import PAPER_MOTIVES
 from stratnet.report.pages.blocks import Cell, Table
-from stratnet.report.plot.canvas import standing
+from stratnet.report.plot.looks import standing
 from stratnet.report.text.ranges import number, range_text, range_texts, undetermined
 
 _CHANCE = {"more": "more triads", "fewer": "fewer triads"}
@@ -18,7 +18,7 @@ def actors_table(fit: Fit, frame: pd.DataFrame) -> Table:
     columns = {
         "Actor": [Cell(name, note=reason) for name, reason in names],
         "Against chance": map(_chance, frame["chance"].fillna(""), frame["beyond_chance"]),
-        "Leaning": [Cell(leaning, tone=leaning) for leaning in frame["leaning"]],
+        "Leaning": map(_leaning, frame["leaning"], frame["beyond_chance"]),
         **{name.capitalize(): range_cells(fit, frame, name) for name in PAPER_MOTIVES},
         "Ties sent": frame["out_ties"],
         "Ties received": frame["in_ties"],
@@ -60,6 +60,12 @@ def _triads(observed: float, expected: float) -> Cell:
         return Cell("")
     note = "" if pd.isna(expected) else f"{number(round(expected, 2))} expected"
     return Cell(number(observed), (observed,), note, "number")
+
+
+def _leaning(leaning: str, beyond: bool) -> Cell:
+    if beyond:
+        return Cell(leaning, tone=f"strong {leaning}")
+    return Cell(leaning, note="" if leaning in ("none", "") else "could be chance", tone="quiet")
 
 
 def _chance(verdict: str, beyond: bool) -> Cell:

@@ -4,7 +4,7 @@ from stratnet.formation.dynamics import Formation
 from stratnet.report import plot
 from stratnet.report.pages import blocks
 from stratnet.report.pages.blocks import Block, Findings, Page, Table, picture
-from stratnet.report.plot.changes import MOST_DRAWN
+from stratnet.report.pages.explorer import MOST_DRAWN, network_picture, tie_changes
 
 _MOST_TIES = 800
 _MEASURES = {
@@ -58,4 +58,5 @@ def _end(formed: Formation) -> Block:
     if not net.ties.nnz:
         return "There are no ties at the end."
     caption = "The network after the last round. Actors are placed near those they are tied to."
-    return picture(lambda: plot.network(net), caption)
+    changes = tie_changes(formed.start, net, net, "the start")
+    return network_picture(lambda: plot.network(net), caption, relations=changes)

@@ -1,6 +1,7 @@
 """The table of who loses what, which both kinds of what-if show."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 import pandas as pd
 
@@ -22,23 +23,31 @@ def losses_table(
     """List the worst hit, with ``more`` columns for them. ``everyone`` says where the rest are."""
     if losses.empty:
         return []
-    shown, ways = losses.head(MOST_ROWS), UNDIRECTED_WAYS if net.undirected else WAYS
-    columns: dict[str, object] = {"Actor": shown.index}
-    answered = net.answered[net.labels.get_indexer(shown.index)]
-    sent = map(_fall, shown["out_ties"], shown["lost_out"], answered)
-    if net.undirected:
-        columns["Ties"] = sent
-    else:
-        received = map(_fall, shown["in_ties"], shown["lost_in"])
-        columns |= {"Ties sent": sent, "Ties received": received}
-    marked = shown[list(ways)]
-    if cut_off := marked.any(axis=None):
-        phrases = pd.Index(ways.values())
-        columns["Cut off"] = [Cell("; ".join(phrases[row])) for row in marked.values]
+    shown = losses.head(MOST_ROWS)
+    columns = loss_facts(shown, net)
+    cut_off = "Cut off" in columns
     lead = "Each person's ties before and after the departure, the worst hit first."
     if len(shown) < len(losses):
         lead += f" These are the first {len(shown)} of {len(losses):,}; {everyone} has everyone."
     return [lead, Table("losses", {**columns, **more}), *([_SEPARATED] if cut_off else [])]
+
+
+def loss_facts(losses: pd.DataFrame, net: Network) -> dict[str, Iterable[Any]]:
+    """Return the columns of who loses what: ties before and after, and any way of being cut off."""
+    ways = UNDIRECTED_WAYS if net.undirected else WAYS
+    columns: dict[str, Iterable[Any]] = {"Actor": losses.index}
+    answered = net.answered[net.labels.get_indexer(losses.index)]
+    sent = map(_fall, losses["out_ties"], losses["lost_out"], answered)
+    if net.undirected:
+        columns["Ties"] = sent
+    else:
+        received = map(_fall, losses["in_ties"], losses["lost_in"])
+        columns |= {"Ties sent": sent, "Ties received": received}
+    marked = losses[list(ways)]
+    if marked.any(axis=None):
+        phrases = pd.Index(ways.values())
+        columns["Cut off"] = [Cell("; ".join(phrases[row])) for row in marked.values]
+    return columns
 
 
 def _fall(kept: int, lost: int, known: bool = True) -> Cell:

@@ -24,9 +24,11 @@ from stratnet.report.pages.blocks import (
     cap_used,
     picture,
 )
+from stratnet.report.pages.explorer import network_picture, tie_changes, too_large
 from stratnet.report.pages.population_time import backtest, forecast, read, waves
 from stratnet.report.plot.estimates import rounded
-from stratnet.report.plot.graph import default_colour
+from stratnet.report.plot.graph import by_side, default_colour
+from stratnet.report.plot.looks import by_band
 from stratnet.report.text import population as text
 from stratnet.report.text.population_method import REFERENCES, choice_method, ergm_method
 from stratnet.report.text.population_time import ties
@@ -85,7 +87,11 @@ def page(population: Population) -> Page:
     ergm = population.settings.ergm
     sections: dict[str, list[Block]] = {"Summary": [Findings(population.findings())]}
     if population.estimated and ergm:
-        sections |= {"Coefficients": _ergm(population), "Goodness of fit": _goodness(population)}
+        sections |= {
+            "Coefficients": _ergm(population),
+            "Network": _network(population),
+            "Goodness of fit": _goodness(population),
+        }
     elif population.estimated:
         sections["Summary"].append(PERSON_NOTICE)
         sections |= {
@@ -258,14 +264,31 @@ def _cut(shown: pd.DataFrame, whole: pd.DataFrame) -> str:
 
 
 def _network(population: Population) -> list[Block]:
-    if len(population.network) > MOST_ROWS:
-        return []
+    if refusal := too_large(net := population.network):
+        return refusal
     colour = default_colour(population)
     caption = "The ties of the last wave" if population.settings.previous else "The observed ties"
     caption += f", with actors coloured by {colour}." if colour else "."
     if len(population.network) > len(population.waves[-1]):
         caption += " Those who left are drawn without ties."
-    return [picture(partial(plot.network, population), caption)]
+    frame, personal = population.to_frame().reindex(net.labels), text.personal_motives(population)
+    positions = [name for name in ("betweenness", "constraint") if name in frame]
+    facts = {
+        "Actor": frame.index,
+        **{f"{name.capitalize()}, in log-odds": _personal(frame, name) for name in personal},
+        **{name.capitalize(): frame[name] for name in positions},
+    }
+    colourings = [
+        *(by_side(population, name) for name in personal if name != colour),
+        *(by_band(name.capitalize(), frame[name]) for name in positions),
+    ]
+    last = population.waves[-2:]
+    changes = tie_changes(last[0], last[1], net, "the wave before") if len(last) == 2 else []
+    return [network_picture(partial(plot.network, population), caption, facts, colourings, changes)]
+
+
+def _personal(frame: pd.DataFrame, motive: str) -> list[Cell]:
+    return _intervals(frame, motive, f"{motive}_low", f"{motive}_high")
 
 
 def _spanning(population: Population) -> list[Block]:

@@ -10,10 +10,19 @@ from stratnet.learning.simulation import Simulation
 from stratnet.report import plot
 from stratnet.report.pages import blocks
 from stratnet.report.pages.blocks import Block, Facts, Findings, Page, Table, Text, picture
+from stratnet.report.pages.explorer import network_picture
+from stratnet.report.plot.looks import by_band, by_category
 from stratnet.report.plot.simulation import MOST_DRAWN, MOST_MARKS
 
 _MOST_STRATEGIES = 15
 _YES_NO = {True: "yes", False: "no"}
+_AGENT_FACTS = {
+    "performance": "Performance",
+    "skill": "Skill",
+    "peer_weight": "Peer weight",
+    "ndcg": "NDCG",
+    "strategy": "Last strategy",
+}
 _SIMULATED = Text(
     "Skill, peer weight and results are simulated. They say nothing about the real actors.",
     "notice",
@@ -33,8 +42,8 @@ _REAL_METHOD = (
 _CALIBRATED_METHOD = (
     "Agents were drawn from the log's last players, in proportion to their games, with their "
     "skills and memories. In each round every agent chose a strategy by the rule fitted to the "
-    "log, and played one opponent; some gave way to newcomers. The shares at the start are those "
-    "of the players' last picks. The rule and the matchups are taken as exact."
+    "log, and played one opponent; some were replaced by newcomers. The shares at the start are "
+    "those of the players' last picks. The rule and the matchups are taken as exact."
 )
 _SOURCE = "The model follows Yelibi, Understanding How Agents Learn in Multi-Strategy Games."
 
@@ -47,7 +56,11 @@ def page(run: Simulation) -> Page:
         "Summary": [Findings(run.findings()), *([] if real is None else [_SIMULATED])],
         "Strategies": [
             *_shown(run, plot.usage, "The most used strategies, round by round."),
-            *_shown(run, plot.diversity, "How many equally used strategies would be as diverse."),
+            *_shown(
+                run,
+                plot.diversity,
+                "Variety of play, as the number of equally used strategies that would match it.",
+            ),
             *_strategies(run),
             *_shown(run, plot.matchups, "Who beats whom at equal skill, at the end of the run."),
         ],
@@ -88,11 +101,23 @@ def _agents(run: Simulation) -> dict[str, list[Block]]:
         ),
         "Clusters": shown(plot.clusters, f"Agents mapped by skill, performance and evidence.{few}"),
         "Trust": [
-            *shown(plot.trust, f"The last trust graph.{band}", size <= MOST_DRAWN),
+            _trust(run, f"The last trust graph.{band}"),
             *shown(plot.mixing, "Trust on the diagonal joins agents of like performance."),
         ],
         "Metrics": [Table("metrics", {"Metric": metrics, "Value": values})],
     }
+
+
+def _trust(run: Simulation, caption: str) -> Block:
+    if len(run.agents) > MOST_DRAWN:
+        return f"The trust graph is too large to draw; the limit is {MOST_DRAWN:,} agents."
+    frame = run.to_frame().rename(columns=_AGENT_FACTS)
+    colourings = [
+        *(by_band(name, frame[name]) for name in ("Performance", "Skill", "Peer weight", "NDCG")),
+        by_category("Last strategy", frame["Last strategy"]),
+    ]
+    facts = {"Actor": frame.index, **{name: frame[name] for name in _AGENT_FACTS.values()}}
+    return network_picture(lambda: plot.trust(run), caption, facts, colourings)
 
 
 def _strategies(run: Simulation) -> list[Block]:

@@ -6,7 +6,8 @@ from stratnet.formation.verdict import Stability
 from stratnet.report import plot
 from stratnet.report.pages import blocks
 from stratnet.report.pages.blocks import Block, Cell, Findings, Page, Table, picture
-from stratnet.report.plot.changes import MOST_ARROWS, MOST_DRAWN
+from stratnet.report.pages.explorer import network_picture, too_large
+from stratnet.report.plot.changes import MOST_ARROWS
 from stratnet.report.text.ranges import number
 from stratnet.report.text.stability import checks, personal_motives
 
@@ -63,14 +64,23 @@ def _verdicts(verdict: Stability) -> Table:
 
 
 def _network(verdict: Stability) -> list[Block]:
-    if len(verdict.network) > MOST_DRAWN:
-        return []
+    if refusal := too_large(verdict.network):
+        return refusal
     caption = (
         "Arrows show the changes that would pay under these preferences if nobody else moved. They "
         "are no forecast. Where there are more than "
         f"{MOST_ARROWS} changes, only those of the actors who would gain most are drawn."
     )
-    return [picture(lambda: plot.stability(verdict), caption)]
+    gaining = verdict.gaining()
+    facts = {"Actor": gaining.index, "Gain from its best change": _gains(gaining)}
+    return [network_picture(lambda: plot.stability(verdict), caption, facts)]
+
+
+def _gains(actors: pd.DataFrame) -> list[Cell]:
+    return [
+        Cell(number(gain), (gain,), "" if proven else "or more", "number")
+        for gain, proven in zip(actors["gain"], actors["proven"], strict=True)
+    ]
 
 
 def _actors(verdict: Stability) -> list[Block]:
@@ -80,8 +90,9 @@ def _actors(verdict: Stability) -> list[Block]:
         return []
     listed = moving.sort_values("gain", ascending=False, kind="stable").head(blocks.MOST_ROWS)
     lead = (
-        "The change of its own ties that would pay each actor most, in units of payoff, where one "
-        "tie costs gamma. It shows where the model and the real ties disagree; it is not advice."
+        "The change of its own ties that would pay each actor most, in units of payoff: one tie "
+        "costs 1, unless the preferences give another gamma. It shows where the model and the real "
+        "ties disagree; it is not advice."
     )
     if len(listed) < len(moving):
         lead += (
@@ -89,10 +100,7 @@ def _actors(verdict: Stability) -> list[Block]:
             "deviations.csv, or to_frame() in Python."
         )
     table = blocks.deviations_table(listed)
-    table.columns["Gain"] = [
-        Cell(number(gain), (gain,), "" if proven else "or more", "number")
-        for gain, proven in zip(listed["gain"], listed["proven"], strict=True)
-    ]
+    table.columns["Gain"] = _gains(listed)
     caption = "How much actors would gain by changing their ties."
     return [picture(lambda: plot.gains(verdict), caption), lead, table]
 

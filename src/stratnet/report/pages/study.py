@@ -2,6 +2,7 @@
 
 from stratnet.report.pages import blocks
 from stratnet.report.pages.blocks import Block, Cell, Findings, Page, Table, Text
+from stratnet.report.pages.explorer import explorable
 from stratnet.report.study import Study
 
 _TONES = {"holds": "holds", "does not hold": "fails", "not determined": "quiet"}
@@ -22,7 +23,7 @@ def page(study: Study) -> Page:
     sections: dict[str, list[Block]] = {
         "Summary": [Findings(study.findings()), *([blocks.PERSON_NOTICE] if read else [])],
         "Claims": [Table("claims", claims)],
-        "Figures": list(map(blocks.picture_of, study.figures)),
+        "Figures": list(map(explorable, study.figures)),
         "Tables": tables,
         "What was read": read,
         "Method": [study.method, Text(study.source, "aside")],

@@ -7,24 +7,17 @@ from io import BytesIO
 from typing import Any, Literal
 
 import numpy as np
-import pandas as pd
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from stratnet.core.arrays import Floats
+from stratnet.report.plot.cast import Cast, Colouring
 
 INK, DARK, GREY, FAINT = "#1f2933", "#52606d", "#7b8794", "#cbd2d9"
 PALETTE = ("#d55e00", "#0072b2", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
 """Okabe and Ito's colours, which colour-blind readers can tell apart."""
-LEANINGS = {
-    "closure": (PALETTE[1], "o", "leans to closure"),
-    "brokerage": (PALETTE[0], "D", "leans to brokerage"),
-    "none": ("#a3adb8", "s", "no leaning"),
-    "": ("white", "o", "not estimated"),
-}
-"""Colour, marker and name. The shapes differ too, so that a figure survives a grey print."""
 _SCALES = {"o": 1.0, "D": 0.85, "s": 0.85, "X": 1.3}
 """What makes the shapes look equally large."""
 _Box = tuple[float, float, float, float]
@@ -34,6 +27,9 @@ CROWD = 2000
 
 class Sheet(Figure):
     """A figure that Jupyter shows although pyplot has never heard of it."""
+
+    cast: Cast | None = None
+    """Who is drawn where, if the figure is a network."""
 
     def _repr_png_(self) -> bytes:
         self.savefig(buffer := BytesIO(), format="png")
@@ -95,33 +91,24 @@ def sample(label: str, **style: Any) -> Line2D:
     return Line2D([], [], label=label, **{"linestyle": "", **style})
 
 
-def mark(
-    ax: Axes, xy: Floats, chosen: pd.Series[bool], label: str, size: float, **style: Any
-) -> list[Artist]:
-    """Mark the chosen actors, and return their entry for the key if there are any."""
-    if not chosen.any():
-        return []
-    scale = style.pop("scale", _SCALES[style["marker"]])
-    style = {"mec": GREY if style["mfc"] == "white" else "white", "mew": 0.6, "zorder": 3, **style}
-    x, y = xy[chosen.to_numpy()].T
-    ax.plot(x, y, ls="", ms=size * scale, rasterized=len(xy) > CROWD, gid=label, **style)
-    return [sample(label, ms=6.5 * scale, **style)]
+def mark(ax: Axes, xy: Floats, colouring: Colouring, size: float) -> list[Artist]:
+    """Mark each actor with its look, the larger looks on top, and return the key's entries."""
+    entries: list[Artist] = []
+    for code, look in enumerate(colouring.looks):
+        scale = look.scale * _SCALES[look.marker]
+        style: dict[str, Any] = {"marker": look.marker, "mfc": look.fill, "mec": look.edge}
+        style |= {"mew": min(0.7, size / 9), "zorder": 2 + look.scale}
+        x, y = xy[colouring.codes == code].T
+        ax.plot(x, y, ls="", ms=size * scale, rasterized=len(xy) > CROWD, gid=look.label, **style)
+        if look.label:
+            entries.append(sample(look.label, ms=6.5 * scale, **style))
+    return entries
 
 
-def mark_actors(ax: Axes, xy: Floats, actors: pd.DataFrame, size: float) -> list[Artist]:
-    """Mark a fit's actors by leaning, ring those beyond chance, and return the key's entries."""
-    entries = []
-    for leaning, (colour, marker, name) in LEANINGS.items():
-        chosen, z = actors["leaning"] == leaning, 2.9 if leaning == "none" else 3
-        entries += mark(ax, xy, chosen, name, size, marker=marker, mfc=colour, zorder=z)
-    ring = {"marker": "o", "mfc": "none", "mec": INK, "mew": size / 7 if size > 4 else 0.3}
-    return entries + mark(ax, xy, actors["beyond_chance"], "beyond chance", size, scale=1.6, **ring)
-
-
-def standing(frame: pd.DataFrame) -> pd.DataFrame:
-    """Return a fit's frame with no blanks in `beyond_chance`, and a `leaning` of "" if no loss."""
-    leaning = frame["leaning"].astype(object).where(frame["loss"].notna(), "")
-    return frame.assign(leaning=leaning, beyond_chance=frame["beyond_chance"].isin([True]))
+def keep_cast(cast: Cast) -> None:
+    """Leave the cast with its figure, unless the figure is the caller's own."""
+    if isinstance(figure := figure_of(cast.ax), Sheet):
+        figure.cast = cast
 
 
 def add_scale(ax: Axes, coloured: Any, name: str) -> None:
@@ -145,7 +132,8 @@ def add_key(ax: Axes, entries: Sequence[Artist]) -> None:
         frameon=False,
         fontsize=9,
         handlelength=1.6,
-        columnspacing=1.4,
+        columnspacing=1.1,
+        handletextpad=0.5,
         borderaxespad=0.1,
     )
     for text in key.get_texts():

@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from scipy.sparse import csr_array
 
+from stratnet.core.arrays import Ints
+from stratnet.core.prose import percent
 from stratnet.formation.verdict import Stability, tie_by_tie
 from stratnet.network.network import Network
-from stratnet.report.plot import canvas
-from stratnet.report.plot.graph import Sociogram
+from stratnet.report.plot import canvas, looks
+from stratnet.report.plot.cast import Colouring, Look, Relation
+from stratnet.report.plot.graph import Sociogram, ties_of
 from stratnet.scenarios.losses import CUT_OFF
 from stratnet.scenarios.result import WhatIf
 
@@ -22,8 +26,6 @@ if TYPE_CHECKING:
 
 LOST, GAINED = canvas.PALETTE[:2]
 MOST_ARROWS = 60
-MOST_DRAWN = 150
-"""Pages draw no network of more actors than this."""
 
 
 def stability(verdict: Stability, *, ax: Axes | None = None) -> Figure:
@@ -59,17 +61,17 @@ def stability(verdict: Stability, *, ax: Axes | None = None) -> Figure:
     frame = verdict.to_frame().reindex(net.labels)
     moving = frame[frame["content"].isin([False])]
     every = tie_by_tie(moving.sort_values("gain", ascending=False, kind="stable"))
-    shown = every.head(MOST_ARROWS).rename(columns={"actor": "source"}).assign(share=1.0)
+    every = every.rename(columns={"actor": "source"})
+    shown = every.head(MOST_ARROWS).assign(share=1.0)
     kinds = {
-        "content": (frame["content"].isin([True]), "o", canvas.PALETTE[2]),
-        "would change": (frame["content"].isin([False]), "D", canvas.DARK),
-        "no verdict": (frame["content"].isna(), "o", "white"),
+        Look("content", "o", canvas.PALETTE[2]): frame["content"].isin([True]),
+        Look("would change", "D", canvas.DARK): frame["content"].isin([False]),
+        Look("no verdict", "o", "white", canvas.GREY): frame["content"].isna(),
     }
-    arrows = {
-        f"would {way}": (shown[shown["change"] == way], colour)
-        for way, colour in (("drop", LOST), ("add", GAINED))
-    }
-    return _draw(ax, net, kinds, arrows, len(every))
+    ways = {"drop": LOST, "add": GAINED}
+    arrows = {f"would {way}": (shown[shown["change"] == way], ways[way]) for way in ways}
+    listed = [_listed(net, f"Would {w}", every[every["change"] == w], ways[w]) for w in ways]
+    return _draw(ax, net, looks.chosen("Verdict", kinds), arrows, listed, len(every))
 
 
 def what_if(result: WhatIf | Departure, *, ax: Axes | None = None) -> Figure:
@@ -106,22 +108,46 @@ def what_if(result: WhatIf | Departure, *, ax: Axes | None = None) -> Figure:
     net, every = result.network, result.to_frame()
     if isinstance(result, WhatIf):
         leavers, losses = result.settings.remove, result.losses
-        shown = every.head(MOST_ARROWS).rename(columns={"robust": "share"})
-        gains = shown["gained"] > shown["lost"]
-        arrows = {"lost": (shown[~gains], LOST), "gained": (shown[gains], GAINED)}
+        every = every.rename(columns={"robust": "share"})
+        gains, top = every["gained"] > every["lost"], np.arange(len(every)) < MOST_ARROWS
+        arrows = {"lost": (every[top & ~gains], LOST), "gained": (every[top & gains], GAINED)}
+        note = "robust in {:.0%}".format if len(result.draws) > 1 else None
+        listed = [
+            _listed(net, "Stops naming", every[~gains], LOST, note),
+            _listed(net, "Starts naming", every[gains], GAINED, note),
+        ]
     else:
         leavers, losses = result.leavers, every
         names = {"actor": "source", "choice_1": "target", "chance_1": "share"}
         every = every.dropna(subset="choice_1").reset_index().rename(columns=names)
         arrows = {"likeliest new tie": (every.nlargest(MOST_ARROWS, "share"), GAINED)}
+        listed = [_listed(net, "Likeliest new tie", every, GAINED, percent)]
     gone = pd.Series(net.labels.isin(leavers), net.labels)
     cut_off = losses[CUT_OFF].any(axis=1).reindex(net.labels, fill_value=False)
     kinds = {
-        "stays": (~gone & ~cut_off, "o", canvas.DARK),
-        "cut off": (cut_off, "D", LOST),
-        "removed": (gone, "X", canvas.PALETTE[3]),
+        Look("stays", "o", canvas.DARK): ~gone & ~cut_off,
+        Look("cut off", "D", LOST): cut_off,
+        Look("removed", "X", canvas.PALETTE[3]): gone,
     }
-    return _draw(ax, net, kinds, {"tie to a leaver": _ties_to(net, gone), **arrows}, len(every))
+    arrows = {"tie to a leaver": _ties_to(net, gone), **arrows}
+    return _draw(ax, net, looks.chosen("Outcome", kinds), arrows, listed, len(every))
+
+
+def _listed(
+    net: Network,
+    title: str,
+    ties: pd.DataFrame,
+    colour: str,
+    note: Callable[[float], str] | None = None,
+) -> Relation:
+    """Return changes for a page to list. ``note`` puts each one's share in words."""
+    notes = [*map(note, ties["share"])] if note else []
+    return Relation(title, "", *_rows(net, ties), colour, notes)
+
+
+def _rows(net: Network, ties: pd.DataFrame) -> tuple[Ints, Ints]:
+    i, j = (net.labels.get_indexer(pd.Index(ties[end])) for end in ("source", "target"))
+    return i, j
 
 
 def _ties_to(net: Network, gone: pd.Series[bool]) -> tuple[pd.DataFrame, str]:
@@ -133,22 +159,20 @@ def _ties_to(net: Network, gone: pd.Series[bool]) -> tuple[pd.DataFrame, str]:
 def _draw(
     ax: Axes | None,
     net: Network,
-    kinds: Mapping[str, tuple[pd.Series[bool], str, str]],
+    kinds: Colouring,
     arrows: Mapping[str, tuple[pd.DataFrame, str]],
+    listed: Sequence[Relation],
     changes: int,
 ) -> Figure:
     """Draw actors by kind, then each set of arrows in its colour, over the faint network."""
     drawing = Sociogram(ax, net, bold=10)
-    for label, (chosen, marker, colour) in kinds.items():
-        style = {"marker": marker, "mfc": colour}
-        drawing.key += canvas.mark(drawing.ax, drawing.xy, chosen, label, drawing.size, **style)
+    drawing.mark(kinds)
     drawing.lines((net.ties + net.ties.T).sign(), "tie either way", canvas.FAINT, lw=0.6, zorder=0)
     for label, (ties, colour) in arrows.items():
         if len(ties):
-            i, j = (net.labels.get_indexer(pd.Index(ties[end])) for end in ("source", "target"))
-            shares = csr_array((ties["share"].to_numpy(float), (i, j)), shape=net.ties.shape)
+            shares = csr_array((ties["share"].to_numpy(float), _rows(net, ties)), net.ties.shape)
             drawing.arrows(shares, label, colour, -2 if colour == GAINED else 2, marker=">")
     if changes > MOST_ARROWS:
         drawing.key.append(canvas.sample(f"({MOST_ARROWS} of {changes:,} drawn)"))
     moving = pd.concat([ties["source"] for ties, _ in arrows.values()])
-    return drawing.finish(net.labels.isin(moving))
+    return drawing.finish([*ties_of(net), *listed], net.labels.isin(moving))

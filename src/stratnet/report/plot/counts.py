@@ -1,12 +1,14 @@
 """Figures that stay readable however many actors there are."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from stratnet.inference.individual.fit import Fit
-from stratnet.report.plot import canvas
+from stratnet.report.plot import canvas, looks
 from stratnet.report.plot.labels import name_marks, together
 
 _STACK = (
@@ -42,7 +44,7 @@ def triads(fit: Fit, *, ax: Axes | None = None) -> Figure:
     ('Closed triads expected by chance', 'Closed triads observed')
     """
     ax = canvas.axes(ax, 4.6)
-    actors = canvas.standing(fit.to_frame().dropna(subset=["triads", "expected_triads"]))
+    actors = looks.standing(fit.to_frame().dropna(subset=["triads", "expected_triads"]))
     xy = actors[["expected_triads", "triads"]].to_numpy(float)
     top = xy.max(initial=4.0)
     if top > 100:
@@ -57,7 +59,7 @@ def triads(fit: Fit, *, ax: Axes | None = None) -> Figure:
     ax.set(xlim=limits, ylim=limits)
     ax.set(xlabel="Closed triads expected by chance", ylabel="Closed triads observed")
     (level,) = ax.plot(limits, limits, color=canvas.GREY, lw=0.8, ls="--", label="as by chance")
-    entries = canvas.mark_actors(ax, xy, actors, 7 if len(xy) <= 300 else 3)
+    entries = canvas.mark(ax, xy, looks.by_evidence(actors), 7 if len(xy) <= 300 else 3)
     beyond = actors[actors["beyond_chance"]]
     spots = beyond.groupby([beyond["expected_triads"].round(2), "triads"]).groups
     if len(spots) <= 40:
@@ -70,7 +72,7 @@ def triads(fit: Fit, *, ax: Axes | None = None) -> Figure:
 def leanings(fit: Fit, *, ax: Axes | None = None) -> Figure:
     """Draw the share of actors with each leaning, by how many ties they send.
 
-    The solid part of a colour is beyond chance, and the pale part is not.
+    Strong colour is beyond chance, and pale colour could be chance.
 
     Parameters
     ----------
@@ -92,18 +94,18 @@ def leanings(fit: Fit, *, ax: Axes | None = None) -> Figure:
     'Share of actors, %'
     """
     ax = canvas.axes(ax, 4.2)
-    actors = canvas.standing(fit.to_frame().dropna(subset="loss"))
+    actors = looks.standing(fit.to_frame().dropna(subset="loss"))
     octaves, bar = np.unique(np.frexp(actors["out_ties"].to_numpy(float))[1], return_inverse=True)
     totals, base, entries = np.bincount(bar), np.zeros(len(octaves)), []
     for leaning, beyond in _STACK:
         chosen = (actors["leaning"] == leaning) & (actors["beyond_chance"] == beyond)
         if chosen.any():
-            colour, _, name = canvas.LEANINGS[leaning]
-            shade = (colour, 1.0 if beyond else 0.4)
+            look = looks.LEANINGS[leaning, beyond]
+            style: dict[str, Any] = {"fc": look.fill, "ec": look.edge, "lw": 0.5}
+            style["hatch"] = "//" if leaning == "brokerage" else "." if leaning == "closure" else ""
             share = 100 * np.bincount(bar, chosen) / totals
-            ax.bar(range(len(octaves)), share, bottom=base, color=shade, edgecolor="white", lw=0.5)
-            label = f"{leaning}, beyond chance" if beyond else name
-            entries.append(Patch(facecolor=shade, label=label))
+            ax.bar(range(len(octaves)), share, bottom=base, **style)
+            entries.append(Patch(label=look.label, **style))
             base += share
     names = [f"{_octave(k)}\n({n:,})" for k, n in zip(octaves, totals, strict=True)]
     ax.set_xticks(range(len(octaves)), names, fontsize=8 if len(names) < 11 else 7)

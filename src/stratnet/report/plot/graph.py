@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from itertools import cycle, product
+from collections.abc import Mapping, Sequence
+from itertools import cycle
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -19,11 +19,13 @@ from stratnet.core.arrays import Bools, Floats
 from stratnet.core.errors import InputError, LimitError
 from stratnet.core.prose import some
 from stratnet.network.network import Network, NetworkLike, as_network
-from stratnet.report.plot import canvas
+from stratnet.report.plot import canvas, looks
+from stratnet.report.plot.cast import Cast, Colouring, Look, Relation
 from stratnet.report.plot.estimates import AGAINST_MEAN, SIDES, against_mean
 from stratnet.report.plot.labels import name_marks, shorten
 from stratnet.report.plot.layout import positions
 from stratnet.report.text.population import personal_motives
+from stratnet.report.text.ranges import number
 
 if TYPE_CHECKING:
     from stratnet.inference.individual.fit import Fit
@@ -31,8 +33,6 @@ if TYPE_CHECKING:
 
 MOST_ACTORS = 1500
 _MOST_NAMES = 100
-_LOOKS = list(product("oDs", canvas.PALETTE))
-"""A marker and a colour for each category."""
 _ARROW: dict[str, Any] = {"angles": "xy", "scale_units": "xy", "scale": 1, "units": "inches"}
 _ARROW |= {"headwidth": 6, "headlength": 8, "headaxislength": 7}
 
@@ -42,9 +42,9 @@ def network(
 ) -> Figure:
     """Draw a network, with its actors coloured by an attribute or by what a fit found.
 
-    A fit of :func:`stratnet.infer` colours actors by leaning, and rings those beyond chance. A
-    population colours those who differ from the mean if people differ, and otherwise the groups
-    of its first ``same``.
+    A fit of :func:`stratnet.infer` gives strong colour to leanings beyond chance, and leaves the
+    rest pale. A population colours those who differ from the mean if people differ, and otherwise
+    the groups of its first ``same``.
 
     A returned tie is a plain dark line, any other an arrow, and weaker ties are paler. Past 100
     actors only those who stand out are named, and past 1,500 the figure is refused.
@@ -94,12 +94,34 @@ def network(
     drawing.lines((returned + returned.T) / 2, "tie both ways", canvas.GREY, **style)
     if returned.nnz < net.ties.nnz:
         drawing.arrows(net.ties - returned, "tie one way", "#b4bdc7", marker=">", lw=0.8)
-    return drawing.finish(notable)
+    return drawing.finish(ties_of(net), notable)
 
 
 def default_colour(population: Population) -> str | None:
     """Return the last motive in which people differ, or else the first attribute of ``same``."""
     return next(iter([*personal_motives(population)[::-1], *population.settings.same]), None)
+
+
+def by_side(population: Population, motive: str) -> Colouring:
+    """Colour who is clearly above a motive's mean, and who is clearly below it."""
+    labels = population.network.labels
+    sides = against_mean(population, motive).reindex(labels)
+    known = population.to_frame()[motive].reindex(labels).notna()
+    kinds = {
+        Look(f"{motive} " * abs(way) + AGAINST_MEAN[way], marker, colour): known & (sides == way)
+        for way, (colour, marker) in SIDES.items()
+    }
+    return looks.chosen(motive.capitalize(), {**kinds, looks.LEANINGS["", False]: ~known})
+
+
+def ties_of(
+    net: Network, words: tuple[str, str] | None = None, colour: str = canvas.INK
+) -> list[Relation]:
+    """Return a network's ties for a page to list, with their strengths if they differ."""
+    ties = net.ties.tocoo()
+    words = words or (("Tied to", "") if net.undirected else ("Names", "Named by"))
+    notes = [number(strength) for strength in ties.data] if net.weighted else []
+    return [Relation(*words, ties.row.astype(np.int64), ties.col.astype(np.int64), colour, notes)]
 
 
 def _mark(drawing: Sociogram, result: Any, net: Network, colour: str | None) -> Bools | None:
@@ -109,9 +131,8 @@ def _mark(drawing: Sociogram, result: Any, net: Network, colour: str | None) -> 
     if topic == "population":
         colour = default_colour(result) if colour is None else colour
         if colour and colour in result.motives.index and result.estimated:
-            sides = against_mean(result, colour).reindex(net.labels).astype(float)
-            drawing.sides(sides.where(frame[colour].notna()), colour)
-            return sides.isin([-1, 1]).to_numpy()
+            drawing.mark(by_side(result, colour))
+            return against_mean(result, colour).reindex(net.labels).isin([-1, 1]).to_numpy()
     if colour is not None:
         if colour not in (known := [*net.attributes, *frame]):
             choices = (
@@ -120,25 +141,17 @@ def _mark(drawing: Sociogram, result: Any, net: Network, colour: str | None) -> 
             raise InputError(f"There is no {colour!r} to colour by. {choices}")
         values = net.column(colour) if colour in net.attributes else frame[colour]
         grouping = topic == "population" and colour in result.settings.same
-        numbers = None if grouping else _quantities(values)
+        numbers = None if grouping else looks.quantities(values)
         if numbers is None:
-            drawing.categories(values, colour)
+            drawing.categories(looks.by_category(colour, values))
         else:
             drawing.scale(numbers, colour)
         return np.zeros(len(net), bool)
     if topic in (None, "population"):
         return None
-    actors = canvas.standing(frame)
-    drawing.key += canvas.mark_actors(drawing.ax, drawing.xy, actors, drawing.size)
+    actors = looks.standing(frame)
+    drawing.mark(looks.by_evidence(actors))
     return actors["beyond_chance"].to_numpy()
-
-
-def _quantities(values: pd.Series[Any]) -> pd.Series[float] | None:
-    """Return values as numbers, unless they are text or a few whole numbers, such as codes."""
-    numbers = pd.to_numeric(values.astype(str).str.replace(",", "."), errors="coerce")
-    known = numbers[values.notna()]
-    codes = known.nunique() <= len(canvas.PALETTE) and (known == known.round()).all()
-    return None if known.hasnans or codes else numbers.astype(float)
 
 
 def layers(networks: Mapping[str, NetworkLike], *, ax: Axes | None = None) -> Figure:
@@ -174,10 +187,11 @@ def layers(networks: Mapping[str, NetworkLike], *, ax: Axes | None = None) -> Fi
     if len({tuple(net.labels) for net in nets.values()}) != 1:
         raise InputError("Give one or more layers with the same actors in the same order.")
     first, *others = nets.values()
-    drawing = Sociogram(ax, first, *others)
+    drawing, listed = Sociogram(ax, first, *others), []
     for place, ((name, net), colour) in enumerate(zip(nets.items(), cycle(canvas.PALETTE))):
         drawing.arrows(net.ties, shorten(str(name)), colour, 4 * (place - len(others) / 2))
-    return drawing.finish()
+        listed += ties_of(net, (f"{name}: to", f"{name}: from"), colour)
+    return drawing.finish(listed)
 
 
 class Sociogram:
@@ -194,33 +208,29 @@ class Sociogram:
             )
         self.ax = canvas.axes(ax, 5.4 if n <= 30 else 7.0, framed=False)
         self.ax.set(xlim=(-0.1, 1.1), ylim=(-0.06, 1.06))
-        self.labels, self.size = net.labels, float(np.clip(65 / n**0.5, 3, 12))
+        self.net, self.size = net, float(np.clip(65 / n**0.5, 3, 12))
         self.xy = positions(sum((other.ties for other in others), net.ties))
         self.arrow_size = max(self.size, bold)
         self.key: list[Artist] = []
+        self.colouring: Colouring | None = None
+        self.kinds_of_line: list[tuple[str, str]] = []
 
-    def sides(self, sides: pd.Series[float], motive: str) -> None:
-        """Mark who is above a motive's mean, who is below it, and who is not clearly either."""
-        for way, (colour, marker) in SIDES.items():
-            label = f"{motive} {AGAINST_MEAN[way]}" if way else AGAINST_MEAN[way]
-            self._dots(sides == way, label, marker, colour)
-        self._dots(sides.isna(), "not estimated", "o", "white")
+    def mark(self, colouring: Colouring) -> None:
+        """Mark every actor."""
+        self.colouring = colouring
+        self.key += canvas.mark(self.ax, self.xy, colouring, self.size)
 
-    def categories(self, values: pd.Series[Any], name: str) -> None:
-        """Give each value its own mark. If there are too many, the rarest share one."""
-        values = values.astype(object).where(values.notna() & (values.astype(str) != ""))
-        commonest = values.value_counts().index[: len(_LOOKS)]
-        shown = {
-            value: f"{value:.15g}" if isinstance(value, float) else str(value)
-            for value in commonest
-        }
-        labels = {value: f"{name}: {text}" for value, text in shown.items()}
-        if any(shorten(label) != label for label in labels.values()):
-            labels = shown
-        for value, (marker, colour) in zip(sorted(labels, key=str), _LOOKS, strict=False):
-            self._dots(values == value, shorten(labels[value]), marker, colour)
-        self._dots(values.notna() & ~values.isin(commonest), "other", "s", canvas.FAINT)
-        self._dots(values.isna(), "blank", "o", "white")
+    def categories(self, colouring: Colouring) -> None:
+        """Mark every actor, and put the attribute's name in the key if there is room."""
+        drawn = len(self.ax.lines)
+        self.mark(colouring)
+        values = [look.label for look in colouring.looks]
+        labels = [v if v in ("other", "blank") else f"{colouring.name}: {v}" for v in values]
+        if any(shorten(label) != label for label in labels):
+            labels = [*map(shorten, values)]
+        for entry, line, label in zip(self.key, self.ax.lines[drawn:], labels, strict=False):
+            entry.set_label(label)
+            line.set_gid(label)
 
     def scale(self, numbers: pd.Series[float], name: str) -> None:
         """Colour the actors on a scale, beside the drawing."""
@@ -229,12 +239,8 @@ class Sociogram:
         style: dict[str, Any] = {"s": self.size**2, "ec": "white", "lw": 0.6, "zorder": 3}
         dots = self.ax.scatter(x, y, c=numbers[known], cmap="viridis", **style)
         canvas.add_scale(self.ax, dots, shorten(name))
-        self._dots(~known, "no number", "o", "white")
-
-    def _dots(self, chosen: pd.Series[bool], label: str, marker: str, colour: str) -> None:
-        self.key += canvas.mark(
-            self.ax, self.xy, chosen, label, self.size, marker=marker, mfc=colour
-        )
+        blank = looks.chosen(name, {Look("no number", "o", "white", canvas.GREY): ~known[~known]})
+        self.key += canvas.mark(self.ax, self.xy[~known.to_numpy()], blank, self.size)
 
     def make_room(self, entries: int) -> None:
         """Lower the top of the drawing if its key needs more than two rows of four."""
@@ -250,13 +256,13 @@ class Sociogram:
             ends = list(self.xy[np.column_stack(pairs.coords)])
             style = _style(colour, pairs.data) | style
             self.ax.add_collection(LineCollection(ends, **style), autolim=False)
-            self.key.append(canvas.sample(label, linestyle="-", color=colour))
+            self._key_line(label, colour)
 
     def arrows(
         self, ties: csr_array[np.float64], label: str, colour: str, aside: float = 0, **key: Any
     ) -> None:
         """Draw ties as arrows that stop short of the marks, and ``aside`` points to one side."""
-        self.key.append(canvas.sample(label, linestyle="-", color=colour, ms=4, **key))
+        self._key_line(label, colour, ms=4, **key)
         if not ties.nnz:
             return
         pairs, spots = ties.tocoo(), canvas.to_points(self.ax, self.xy)
@@ -269,16 +275,22 @@ class Sociogram:
         style = _ARROW | _style(colour, pairs.data)
         self.ax.quiver(*tails.T, *(heads - tails).T, width=self.arrow_size / 1000, **style)
 
-    def finish(self, notable: Bools | None = None) -> Figure:
+    def _key_line(self, label: str, colour: str, **style: Any) -> None:
+        self.key.append(canvas.sample(label, linestyle="-", color=colour, **style))
+        self.kinds_of_line.append((label, colour))
+
+    def finish(self, relations: Sequence[Relation], notable: Bools | None = None) -> Figure:
         """Name the actors, the notable first. With none given, mark them all alike."""
         if notable is None:
-            self.ax.plot(*self.xy.T, "o", ms=self.size, mfc=canvas.DARK, mec="white", zorder=3)
             notable = np.zeros(len(self.xy), bool)
+            self.mark(looks.chosen("", {looks.PLAIN: ~notable}))
         rows = np.argsort(~notable, kind="stable")
         if len(rows) > _MOST_NAMES:
             rows = rows[: min(notable.sum(), 30)]
-        names, marks = [*map(shorten, self.labels[rows])], canvas.to_points(self.ax, self.xy)
+        names, marks = [*map(shorten, self.net.labels[rows])], canvas.to_points(self.ax, self.xy)
         name_marks(self.ax, self.xy[rows], names, 0.7 * self.size, marks)
+        shown = (self.ax, self.net, self.xy, self.size, relations, [*self.ax.lines])
+        canvas.keep_cast(Cast(*shown, self.colouring, self.kinds_of_line))
         return canvas.finish(self.ax, self.key)
 
 

@@ -10,7 +10,7 @@ from matplotlib.transforms import Affine2D
 
 from stratnet.core.arrays import Bools, Floats
 from stratnet.inference.individual.fit import Fit
-from stratnet.report.plot import canvas
+from stratnet.report.plot import canvas, looks
 from stratnet.report.plot.labels import name_marks, together
 from stratnet.report.text.ranges import TOLERANCE, number, undetermined
 
@@ -19,6 +19,7 @@ _TITLES = ("Reciprocity: worth of a returned tie", "Closure: worth of a closed t
 _ARROW = Path([(0, 0), (1, 0), (0.78, 0.12), (1, 0), (0.78, -0.12)], [1, 2, 1, 2, 2])
 _ARROW_LENGTH = 19.0
 _MOST_NAMES = 40
+_NO_EVIDENCE = "#9aa5b1"
 
 
 def preferences(fit: Fit, *, ax: Axes | None = None) -> Figure:
@@ -26,6 +27,7 @@ def preferences(fit: Fit, *, ax: Axes | None = None) -> Figure:
 
     A line spans a range of equally good values, and an arrow shows an end that is open. An actor
     whose motive is not determined sits in a shaded band off that scale, never at a value.
+    Only a leaning beyond chance has a strong colour.
     Actors at the same spot share one name. A long scale is compressed away from 0 (asinh).
 
     Parameters
@@ -54,7 +56,7 @@ def preferences(fit: Fit, *, ax: Axes | None = None) -> Figure:
     'Closure: worth of a closed triad'
     """
     ax = canvas.axes(ax, 5.8)
-    actors = canvas.standing(fit.to_frame().dropna(subset="loss"))
+    actors = looks.standing(fit.to_frame().dropna(subset="loss"))
     xy, low, high = (
         np.column_stack([actors[name + end].to_numpy(float) for name in _AXES])
         for end in ("", "_low", "_high")
@@ -64,8 +66,10 @@ def preferences(fit: Fit, *, ax: Axes | None = None) -> Figure:
         band = _scale(ax, k, np.stack([xy, low, high])[:, ~unknown, k], bool(unknown.any()))
         xy[unknown, k] = low[unknown, k] = high[unknown, k] = band
     ax.hlines(0, *ax.get_xlim(), color=canvas.FAINT, lw=0.8, zorder=0.5)
-    entries = canvas.mark_actors(ax, xy, actors, 7.5 if len(actors) <= 300 else 3.5)
-    colours = np.array([canvas.LEANINGS[leaning][0] for leaning in actors["leaning"]], dtype=str)
+    colouring = looks.by_evidence(actors)
+    entries = canvas.mark(ax, xy, colouring, 7.5 if len(actors) <= 300 else 3.5)
+    fills = np.array([look.fill for look in colouring.looks], dtype=str)[colouring.codes]
+    colours = np.where(actors["beyond_chance"], fills, _NO_EVIDENCE)
     if _draw_ranges(ax, xy, low, high, colours):
         entries.append(canvas.sample("fits equally well", linestyle="-", lw=0.9, color=canvas.GREY))
     arrows = _draw_open_ends(ax, xy, np.isinf(np.hstack([high, low])), colours)

@@ -1,10 +1,11 @@
 """Figures of a simulation. None grows with the number of agents or rounds."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.collections import LineCollection
+from matplotlib.collections import LineCollection, PathCollection
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
@@ -15,10 +16,12 @@ from stratnet.learning.metrics.clusters import spread_rows
 from stratnet.learning.metrics.modes import histogram
 from stratnet.learning.simulation import Simulation
 from stratnet.report.plot import canvas
+from stratnet.report.plot.cast import Cast
+from stratnet.report.plot.graph import ties_of
 from stratnet.report.plot.labels import shorten
 from stratnet.report.plot.layout import pivot_positions, positions
 from stratnet.report.plot.real_game import who_beats_whom
-from stratnet.report.text.simulation import named
+from stratnet.report.text.names import named
 
 MOST_MARKS, MOST_DRAWN = 2500, 5000
 _MOST_STEPS, _MOST_PATCHES, _BANDS = 400, 40, 10
@@ -279,7 +282,19 @@ def trust(run: Simulation, *, ax: Axes | None = None) -> Figure:
     ends = ends[:: len(ends) // (4 * MOST_DRAWN) + 1]
     lines = LineCollection(list(xy[ends]), colors=canvas.FAINT, lw=0.6, rasterized=len(ends) > 300)
     ax.add_collection(lines)
-    _dots(ax, xy, run.performance, "Performance")
+    dots = _dots(ax, xy, run.performance, "Performance")
+    listed = ties_of(run.trust, ("Trusts", "Trusted by"))
+    given = run.trust.attributes.drop(columns=run.to_frame().columns)
+    canvas.keep_cast(
+        Cast(
+            ax,
+            replace(run.trust, attributes=given),
+            xy,
+            float(dots.get_sizes()[0]) ** 0.5,
+            listed,
+            [dots],
+        )
+    )
     return canvas.figure_of(ax)
 
 
@@ -356,12 +371,13 @@ def _against(
     return canvas.finish(ax, line, xlim=(-0.02, 1.02), xlabel=across[1], ylabel="Performance")
 
 
-def _dots(ax: Axes, xy: Floats, values: Floats, name: str) -> None:
+def _dots(ax: Axes, xy: Floats, values: Floats, name: str) -> PathCollection:
     values = np.nan_to_num(values)  # Calibrated players have no peer weight.
     size = float(np.clip(9000 / len(xy), 7, 60))
     dots = ax.scatter(xy[:, 0], xy[:, 1], size, values, lw=0, zorder=3, rasterized=len(xy) > 300)
     if np.ptp(values):
         canvas.add_scale(ax, dots, name)
+    return dots
 
 
 def _by_round(run: Simulation) -> tuple[Floats, Floats]:

@@ -44,7 +44,7 @@ function noteClipping(block) {
   else delete block.dataset.more;
 }
 
-for (const figure of document.querySelectorAll("figure")) {
+for (const figure of document.querySelectorAll("figure:not(.explorer)")) {
   const box = figure.querySelector(".scroll");
   box.addEventListener("click", () => figure.classList.toggle("enlarged"));
   box.addEventListener("keydown", (event) => event.key === "Enter" && box.click());

@@ -64,17 +64,21 @@ def test_a_chart_is_refused_and_nothing_is_written(tmp_path, capsys):
 
 
 def test_only_picks_that_can_be_predicted_get_a_driver(fit):
-    assert fit.findings()[0].startswith("Picks are best predicted by loyalty and habit")
-    assert sn.calibrate(log(0)).findings()[0].startswith("Nothing in the rule predicts")
+    assert fit.findings()[0].startswith("Picks are best predicted by what a player picked before")
+    assert sn.calibrate(log(0)).findings()[0].startswith("Nothing in the model predicts")
 
 
 @pytest.mark.parametrize(
     ("own", "plain", "said"),
     [
-        ([0.1, 0.11, 0.12], [0.2, 0.2, 0.2], "beats the baseline: over 3 past months"),
-        ([0.2, 0.2, 0.2], [0.1, 0.11, 0.12], "loses to the baseline: over 3 past months"),
-        ([0.1, 0.3, 0.1], [0.2, 0.2, 0.2], "beats the baseline, by a gap that could be chance"),
-        ([0.0, 0.0, 0.0], [0.0, 0.0, 0.0], "ties with the baseline"),
+        ([0.1, 0.11, 0.12], [0.2, 0.2, 0.2], "beats “same as last month”: over 3 past months"),
+        ([0.2, 0.2, 0.2], [0.1, 0.11, 0.12], "loses to “same as last month”: over 3 past months"),
+        (
+            [0.1, 0.3, 0.1],
+            [0.2, 0.2, 0.2],
+            "beats “same as last month”, by a gap that could be chance",
+        ),
+        ([0.0, 0.0, 0.0], [0.0, 0.0, 0.0], "ties with “same as last month”"),
         ([0.1, 0.1], [0.2, 0.2], "too few periods to judge"),
     ],
 )

@@ -67,7 +67,7 @@ def test_the_files_hold_the_fit(school, tmp_path):
     assert {"motives.csv", "differences.csv", "report.html"} < set(record["outputs"])
     page = (tmp_path / "out/report.html").read_text("utf-8")
     assert "<b>red" not in page
-    for words in ("&lt;b&gt;red", "drawn from the fit", "no basis for decisions", "pupil39"):
+    for words in ("&lt;b&gt;red", "simulated from the fit", "no basis for decisions", "pupil39"):
         assert words in page
 
 

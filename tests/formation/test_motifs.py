@@ -103,7 +103,7 @@ def test_overlaps_have_the_limits_that_the_theorems_give():
     table = sn.phases().overlaps().set_index(["motifs", "stability"])
     assert list(table.loc["star", "nash"]) == pytest.approx([1, 4 / 3, 188 / 45, -np.inf, 1 / 3])
     assert not table.loc[("complete + bipartite", "pairwise_nash"), "possible"]
-    assert "only empty and complete" in sn.phases(delta=0).summary()
+    assert "only the empty and complete" in sn.phases(delta=0).summary()
 
 
 @pytest.mark.parametrize(

@@ -161,7 +161,7 @@ def test_actors_in_equilibrium_gain_nothing_at_their_estimate(name):
 def test_motives_without_alpha_leave_pairwise_stability_open():
     verdict = sn.stability(np.zeros((4, 4)), sn.Preferences.from_motives(0.5, 0, 0.1))
     assert (verdict.nash, verdict.pairwise_nash) == (True, None)
-    assert "alpha and delta are undefined for 4 actors" in verdict.summary()
+    assert "undefined for actors 1, 2, 3 and 4" in verdict.summary()
 
 
 def test_a_search_that_runs_out_of_steps_settles_nothing():

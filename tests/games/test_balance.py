@@ -88,7 +88,7 @@ def test_an_even_game_is_left_exactly_as_it_is():
     result = sn.balance(table)
     assert (result.table.to_numpy() == table.to_numpy()).all()
     assert result.findings()[0].startswith("No shift is needed")
-    assert "no uncertainty to show" in result.summary()
+    assert "no sampling error to show" in result.summary()
 
 
 def test_certain_matchups_stay_and_a_ban_removes_a_strategy():

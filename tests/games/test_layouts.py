@@ -61,7 +61,7 @@ def file(tmp_path):
         ("chart_6_4", 0.3, None, "wins out of 10"),
         ("long_winrate", 0.3, 1200, "4 strategies and 6 pairs"),
         ("counts_char1_wins", 0.3, 600, "won is 'char1_wins'; lost is 'char2_wins'"),
-        ("arena", None, 120, "8 draws"),
+        ("arena", None, 120, "8 drawn games"),
         ("winner_loser", None, 112, "winner is 'winner'; loser is 'loser'"),
         ("log_1_2_ours", None, 112, "8 players"),
     ],
@@ -70,7 +70,7 @@ def test_everyday_files(name, rush_v_turtle, games, said):
     game = sn.read_matchups(path := EVERYDAY / f"{name}.csv")
     assert sorted(game.strategies) == ["Boom", "Raid", "Rush", "Turtle"]
     assert not game.inconsistent
-    assert said in game.summary()
+    assert said in " ".join(game.reading())
     assert games == (None if game.games is None else game.games.sum() / 2)
     if rush_v_turtle is not None:
         assert counted(game).loc["Rush", "Turtle"] == pytest.approx(rush_v_turtle)

@@ -154,8 +154,8 @@ def test_neither_row_order_nor_the_way_of_naming_winners_matters(read):
     one = read(LOG + "Ann,x,Bo,y,Ann\nBo,x,Cy,y,cy\nAnn,y,Cy,x,draw")
     other = read(LOG + "Ann,y,Cy,x,Tie\nBo,x,Cy,y,B\nAnn,x,Bo,y,a\nAnn,x,Bo,y,")
     assert one.skills.equals(other.skills)
-    assert "1 draw counted" in one.summary()
-    assert "Left out 1 row" in other.summary()
+    assert "1 drawn game counted" in " ".join(one.reading())
+    assert "Left out 1 row" in " ".join(other.reading())
 
 
 def test_the_commands_write_a_chart_that_reads_back_and_hide_the_players(tmp_path):
@@ -184,5 +184,5 @@ def test_the_commands_write_a_chart_that_reads_back_and_hide_the_players(tmp_pat
 
 def test_a_ladder_gets_no_intervals_for_skill(read):
     game = read(LOG + "".join(f"{a},x,{a + k},y,b\n" for a in range(99) for k in range(1, 9)))
-    assert "ladder" in game.summary()
+    assert "ladder" in " ".join(game.reading())
     assert game.skills.skill_low.isna().all()

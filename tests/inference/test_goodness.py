@@ -122,7 +122,7 @@ def test_a_miss_is_named_with_its_size_and_direction():
 def test_draws_that_run_away_never_pass_for_a_fit(chances):
     check = checked(coins(2), lambda k: coins(k, chances[k % 2]), draws=6)
     assert not check.fits
-    assert "of 6 networks drawn from the fit drifted" in check.summary()
+    assert "of 6 networks simulated from it drifted" in check.summary()
 
 
 def test_draws_are_compared_on_known_pairs_alone_and_what_is_given_is_left_out():

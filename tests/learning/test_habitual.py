@@ -1,6 +1,7 @@
 """Loyalty, forgetting, bans, starting shares and real players in the round loop."""
 
 import hashlib
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -157,7 +158,7 @@ def test_real_players_start_at_their_shares_with_their_skills():
     assert (run.usage == [60, 30, 10]).all()
     assert sorted(run.skill) == pytest.approx([np.exp(-1)] * 60 + [1] * 40)
     assert len(run.usage) == 30  # 50 games, at 1 / 0.3 / 2 a round.
-    assert run.findings()[0].startswith("From the start of the run to its end, A went from 60.0%")
+    assert re.match(r"From the start of the run to its end, A [a-z ]+ 60(\.0+)?%", run.summary())
     assert "about 1 month," in run.summary()
     assert (run.calibrated, run.real_game, run.settings.forgetting) == (True, True, 0.1)
 
@@ -235,7 +236,7 @@ def test_the_command_takes_a_calibration_s_folder(tmp_path, capsys):
     with pytest.raises(SystemExit) as stop:
         main(["simulate", "--calibrated", str(tmp_path), "--agents", "50", "-o", str(out)])
     assert stop.value.code == 0
-    assert "A went from 60.0% to 60.0%" in capsys.readouterr().out
+    assert "A stayed at 60.0%" in capsys.readouterr().out
     assert pd.read_csv(out / "usage.csv").shape == (30, 4)
     page = (out / "report.html").read_text("utf-8")
     assert "Share at the start" in page

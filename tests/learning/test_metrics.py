@@ -117,7 +117,7 @@ def test_outcomes_equal_scipy(run):
     assert found["diversity"] == approx(np.exp(stats.entropy(late)))
     assert found["performance_skew"] == approx(stats.skew(run.performance))
     assert found["skill_correlation"] == approx(stats.pearsonr(run.skill, run.performance)[0])
-    assert "by construction" in run.summary()
+    assert "by construction" in " ".join(run.details())
 
 
 def test_the_trust_graph_is_a_network_to_analyse(run):

@@ -1,3 +1,4 @@
+import re
 import shutil
 
 import numpy as np
@@ -36,6 +37,22 @@ def large():
     for i in range(400):
         ties[i, (i + rng.choice([-4, -3, -2, -1, 1, 2, 3, 4], 4, replace=False)) % 400] = 1
     return sn.infer(ties, deviations="single")
+
+
+@pytest.fixture(scope="session")
+def brief():
+    """Return a result's summary, after counting its sentences as a reader would."""
+
+    def brief_(result):
+        findings = result.findings()
+        assert 1 <= len(findings) <= 5
+        for sentence in findings:
+            assert len(re.findall(r"[.!?][)”]?(?:\s|$)", sentence)) == 1, sentence
+            assert sentence.count(";") <= 1 and len(sentence.split()) <= 55, sentence
+            assert not re.search(r"\bdraws?\b|corners|from ([\d.]+%) to \1", sentence), sentence
+        return result.summary()
+
+    return brief_
 
 
 @pytest.fixture(scope="module")

@@ -12,7 +12,7 @@ import stratnet as sn
 from stratnet.inference.population.backtest import Backtest
 from stratnet.report.pages.blocks import Picture
 from stratnet.report.pages.population import page
-from stratnet.report.text.population import times
+from stratnet.report.text.population import times, whether_people_differ
 from stratnet.report.text.population_time import against_baselines, personal_against_shared
 
 SCHOOL = Path(__file__).parents[2] / "examples" / "school"
@@ -43,7 +43,7 @@ def marked(figure):
 
 @pytest.mark.parametrize(
     ("term", "words"),
-    [("reciprocity", "returns a tie"), ("closure", "first triad"), ("same_group", "same group")],
+    [("reciprocity", "returns a tie"), ("closure", "than none"), ("same_group", "same group")],
 )
 def test_the_summary_gives_each_ratio_with_its_interval(monks, term, words):
     pattern = rf"([\d.]+) times [^;(]*{words} \((?:90% interval )?([\d.]+) to ([\d.]+)(.*?)\)"
@@ -99,9 +99,17 @@ def test_an_unconverged_fit_leads_with_that_and_claims_nothing(monks):
     assert all("sample of at least 50" in text for text in (fit.summary(), sections["Method"][0]))
 
 
-def test_a_misfit_leads_the_summary(monks):
-    check = replace(monks.goodness, table=monks.goodness.table.assign(fits=False))
-    assert replace(monks, goodness=check).findings()[0].startswith("The model does not fully fit")
+def test_the_summary_keeps_every_caveat_when_there_is_too_much_to_say(monks, school, brief):
+    for fit in (monks, school):
+        check = replace(fit.goodness, table=fit.goodness.table.assign(fits=False))
+        doubtful = replace(fit, goodness=check, sampling=replace(fit.sampling, alternatives=50))
+        for each in (doubtful, replace(doubtful, verdict="unconverged")):
+            said = brief(each)
+            assert "does not fully fit" in said and "approximate" in said
+            assert "times as likely" in said
+            assert each.details()
+    assert "does not fully fit" in brief(sn.what_if(doubtful, remove="P01"))
+    brief(doubtful.goodness)
 
 
 def test_the_method_can_be_quoted(monks):
@@ -180,9 +188,9 @@ def scored(converged=True, **gaps):
 
 def test_a_baseline_that_wins_is_named_first():
     said = against_baselines(scored(shared=0, density=0.1, unchanged_rates=-0.05))
-    assert re.search(r"0.2: worse than unchanged rates.*\(0.15\), and better than density", said)
+    assert re.search(r"0.2: worse than past rates.*\(0.15\), and better than density", said)
     close = against_baselines(scored(shared=0, unchanged_rates=0.009))
-    assert "0.2: not clearly better or worse than unchanged rates" in close
+    assert "0.2: not clearly better or worse than past rates" in close
 
 
 @pytest.mark.parametrize(
@@ -200,7 +208,7 @@ def test_personal_motives_win_only_if_the_interval_says_so(test, words):
 
 def test_waves_are_reported_with_those_who_came_and_went(school):
     sections = page(school).sections
-    for text in (school.summary(), sections["Method"][0]):
+    for text in (school.details()[-1], sections["Method"][0]):
         assert "3 waves of 40 actors, of whom 1 joined and 1 left" in text
     changes = texts(sections["Waves"][1])
     assert (changes["Joined"], changes["Left"]) == (["1", "0"], ["0", "1"])
@@ -219,29 +227,32 @@ def test_the_likeliest_changes_are_the_forecasts_extremes(school):
         source, target, chance = (column[0] for column in texts(table).values())
         assert chances[source, target] == chances.max()
         assert float(chance[:-1]) == pytest.approx(100 * chances.max(), abs=0.5)
-        assert f"to {way} is from {source} to {target} ({chance})" in school.summary()
+        assert f"to {way} is from {source} to {target} ({chance} chance)" in school.summary()
     assert "likeliest" not in replace(school, verdict="unconverged").summary()
 
 
-def test_a_log_loses_no_tie_and_samples_no_times():
+def test_a_log_loses_no_tie_and_samples_no_times(brief):
     ends = np.random.default_rng(0).integers(15, size=(120, 2))
     log = sn.read(pd.DataFrame(ends, columns=["sender", "recipient"]).assign(time=range(120)))
     fit = sn.population(log, terms="reciprocity", shared=True)
-    assert "first 70% of ties" in fit.summary()
+    assert "first 70% of ties" in brief(fit)
     assert "likeliest tie to form" in fit.summary()
     assert "to end" not in fit.summary()
     assert "quiet people" not in fit.summary()
     personal = fit.motives.assign(differ=True)
-    assert "quiet people" in replace(fit, motives=personal).summary()
+    settings = replace(fit.settings, shared=False)
+    assert "quiet people" in whether_people_differ(
+        replace(fit, motives=personal, settings=settings)
+    )
     method = page(fit).sections["Method"][0]
     assert "first contact" in method
     assert "Metropolis" not in method
 
 
-def test_an_undirected_fit_speaks_of_common_neighbours():
+def test_an_undirected_fit_speaks_of_common_neighbours(brief):
     fit = sn.population(nx.karate_club_graph())
     assert "common neighbour" in fit.findings()[0]
-    assert "only the means have been checked" in fit.summary()
+    assert "only the means have been checked" in brief(fit)
     shown = page(fit)
     method = shown.sections["Method"][0]
     assert all("78 undirected ties" in text for text in (shown.subtitle, method))

@@ -39,5 +39,5 @@ def test_a_bridge_takes_with_it_those_who_lose_no_tie_themselves():
     net = sn.Network.from_networkx(nx.path_graph("abcdef"))
     assert plain_facts(losses(net, ("c",)), ("c",), undirected=True) == [
         "If c left, 2 people would lose a tie (b and d).",
-        "That would cut off 2 people: b and a separated from the main component.",
+        "That would cut off 2 people: b and a would be separated from the main component.",
     ]

@@ -51,14 +51,13 @@ def test_findings_tally_all_claims_or_those_of_each_preset():
     claims = [Claim("Up (a)", "", "1", "holds"), Claim("Up (b)", "", "0", "does not hold")]
     study = Study("Title", "", "", claims, ["A remark."], [], [])
     assert study.summary().splitlines() == [
-        "Title",
-        "Claims checked: 2. Holding: 1. Not holding: 1. Not determined by the data: 0.",
-        "Does not hold: “Up (b)” (0).",
+        "In “Title”, 1 of 2 claims holds and 1 does not.",
+        "The claim “Up (b)” does not hold (measured: 0).",
         "A remark.",
     ]
     assert replace(study, presets=["a", "b"]).findings() == [
-        "Under the a preset, of 1 claim: 1 holding, 0 not holding and 0 not determined.",
-        "Under the b preset, of 1 claim: 0 holding, 1 not holding and 0 not determined.",
+        "Under the a preset, 1 of 1 claim holds.",
+        "Under the b preset, 0 of 1 claim hold and 1 does not.",
         "A remark.",
     ]
 

@@ -19,4 +19,6 @@ def some(names: Collection[object], most: int = 5) -> str:
 
 def percent(chance: float) -> str:
     """Return ``34%`` or ``0.42%``, and never a certainty."""
+    if 0 < chance < 1e-4:
+        return "under 0.01%"
     return "over 99%" if chance > 0.99 else f"{100 * chance:.2g}%"

@@ -24,15 +24,15 @@ def notes_on(store: Store, plan: Plan, lacking: Iterator[Task], folder: Path) ->
     if plan.inputs.refitted and (runs := store.migrated_and_unplanned()):
         if (folder / "runs.csv").exists() and not (folder / FIRST_TABLE).exists():
             write_bytes(folder / FIRST_TABLE, (folder / "runs.csv").read_bytes())
-        kept = f" Their table is {FIRST_TABLE}." if (folder / FIRST_TABLE).exists() else ""
+        kept = f" (their table is {FIRST_TABLE})" if (folder / FIRST_TABLE).exists() else ""
         yield (
             f"Kept but not reused: {count(runs, 'stored run')}, made with the chart that 0.2.0 "
-            f"fitted to a log. That estimate is now shrunk, so the chart differs.{kept}"
+            f"fitted to a log, an estimate that is now shrunk{kept}."
         )
     if plan.inputs.unshrunk:
         yield (
-            "This folder was begun by 0.2.0, so its runs still take counted win rates as they are. "
-            f"For shrunk estimates, give {option('out', flag='-o')} a new folder."
+            "This folder was begun by 0.2.0, so its runs still take counted win rates as they are: "
+            f"for shrunk estimates, give {option('out', flag='-o')} a new folder."
         )
 
 

@@ -60,7 +60,8 @@ class Description(Result):
 
     def reading(self) -> str:
         """Return what was read and what was dropped, in a line or two."""
-        return " ".join(self.findings())
+        first, *rest = self.findings()
+        return " ".join([first, *self.details(), *rest])
 
 
 def describe(

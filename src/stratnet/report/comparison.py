@@ -13,7 +13,8 @@ from stratnet.core.errors import InputError
 from stratnet.core.headers import spare, with_intervals
 from stratnet.core.prose import some
 from stratnet.inference.population.result import Population
-from stratnet.io.output import PathLike, csv_text, write_text
+from stratnet.io.output import PathLike, write_text
+from stratnet.io.spelling import csv_text
 from stratnet.report.text.population import approximation, conditions, level, personal_motives
 from stratnet.report.text.population_time import ties
 
@@ -226,7 +227,7 @@ def _notes(fits: Mapping[str, Population]) -> tuple[str, ...]:
         if fit.verdict == "unconverged":
             notes.append(f"{name} did not converge, so its numbers are provisional.")
         if fit.goodness is not None and not fit.goodness.fits:
-            notes.append(f"{name}: {fit.goodness.summary()}")
+            notes.append(f"{name}: {' '.join(fit.goodness.findings())}")
     return tuple(notes)
 
 

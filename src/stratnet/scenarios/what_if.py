@@ -327,7 +327,7 @@ def _gather(
         rows.append(counts | {name: runs[name].outcome for name in ("unchanged", "changed")})
         habits += habit / settings.draws
         if progress:
-            progress("Draws", k + 1, settings.draws)
+            progress("Simulations", k + 1, settings.draws)
     totals = pd.DataFrame(rows, pd.RangeIndex(1, len(rows) + 1, name="draw"))
     ties = _ties(net, observed, tally / settings.draws)
     return WhatIf(net, fit, settings, totals, pd.Series(habits, net.labels), *first, ties)

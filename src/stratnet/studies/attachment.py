@@ -117,8 +117,8 @@ def _open_ranges(frame: pd.DataFrame) -> str:
     either = (frame["closure_low"] <= TOLERANCE) & (frame["closure_high"] >= -TOLERANCE)
     return (
         f"For {(widths > TOLERANCE).any(axis=0).sum()} of the {len(frame)} newborns a range of "
-        f"values fits equally well, and for {either.sum()} a closure of 0 fits as well as any. "
-        "There the colour shows the paper's rule of the largest norm, and no finding of the data."
+        f"values fits equally well, and for {either.sum()} a closure of 0 fits as well as any, "
+        "so there the colour shows the paper's rule of the largest norm and no finding of the data."
     )
 
 

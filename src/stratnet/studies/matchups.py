@@ -57,7 +57,7 @@ def run(options: Options) -> Study:
     claims = [judge(rule, runs, preset) for rule in RULES for preset in PRESETS]
     remarks = [
         "Similarity trust, the default, links neighbours in performance and gives nearly everyone "
-        "six peers. Under it the claims about the trust graph are largely settled by construction.",
+        "six peers, so it largely settles the claims about the trust graph by construction.",
         *(
             f"Under the {preset} preset with mixed peer weights, agents' rankings score an NDCG of "
             f"{own['ndcg'].mean():.2f} and a random ranking {own['ndcg_chance'].mean():.2f}."

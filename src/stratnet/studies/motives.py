@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 import stratnet as sn
+from stratnet.core.results import Caveat
 from stratnet.model.terms import PAPER_MOTIVES
 from stratnet.report.export import Drawing
 from stratnet.report.pages.blocks import PAPER, cells
@@ -82,9 +83,9 @@ def study(
 ) -> Study:
     """Return a study of the estimates in ``table``, which says how many can be told from chance."""
     beyond = table.frame["beyond_chance"]
-    remark = (
+    remark = Caveat(
         f"In a test that the paper did not make, {beyond.sum() or 'none'} of these {len(beyond)} "
-        "estimates of closure can be told from chance. A claim that holds describes the fit; that "
-        "alone is no evidence of a motive."
+        "estimates of closure can be told from chance, and a claim that holds is by itself no "
+        "evidence of a motive."
     )
     return Study(title, PAPER, _METHOD, claims, [remark, _NO_NUMBERS], figures, [table], networks)

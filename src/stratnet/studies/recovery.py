@@ -103,8 +103,8 @@ def _trials(options: Options) -> Iterator[dict[str, Any]]:
 def _convergence(runs: pd.DataFrame) -> str:
     fitted, short = (runs["verdict"].eq(verdict).sum() for verdict in ("fitted", "unconverged"))
     return (
-        f"Of {len(runs)} fits, {short} did not converge and {len(runs) - fitted - short} gave no "
-        "estimate. Those that did not converge are scored like the others."
+        f"Of {len(runs)} fits, {len(runs) - fitted - short} gave no estimate, and {short} did not "
+        "converge but are scored like the others."
     )
 
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from stratnet.core.parallel import Progress
+from stratnet.core.results import Caveat
 from stratnet.io.output import PathLike
 from stratnet.report.study import Claim, Verdict
 
@@ -23,7 +24,9 @@ class Options:
 
     def caveat(self, shortcut: str) -> list[str]:
         """Return the remark that a quick run owes its reader."""
-        remark = f"This is a quick run, with {shortcut}. Its verdicts may differ."
+        remark = Caveat(
+            f"This is a quick run, with {shortcut}, so a full run's verdicts may differ."
+        )
         return [remark] if self.quick else []
 
 

@@ -146,7 +146,7 @@ def check_fit(
         return [measure(known(draw(int(k))), answered, sources) for k in part]
 
     seen = measure(ties, answered, sources)
-    parts = in_batches(census, np.arange(draws), stage="Draws", progress=progress)
+    parts = in_batches(census, np.arange(draws), stage="Simulating networks", progress=progress)
     drawn = [each for part in parts for each in part]
     statistics, counted, partners, lengths = zip(seen, *drawn, strict=True)
     degrees = {way: _tally([each[way] for each in counted], "degree") for way in seen.degrees}

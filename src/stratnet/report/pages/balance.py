@@ -6,7 +6,7 @@ from stratnet.games.balancing import SMALL
 from stratnet.report.pages.blocks import Block, Findings, Page, Table, picture
 from stratnet.report.plot.balancing import balance
 from stratnet.report.plot.real_game import MOST_BARS
-from stratnet.report.text.balance import OPPONENTS, band, reading
+from stratnet.report.text.balance import OPPONENTS, band
 
 _PERCENT = {
     "win_rate_before": "Wins before (%)",
@@ -49,7 +49,7 @@ def page(result: Balance) -> Page:
         "Summary": [Findings(result.findings())],
         "Patch": patch,
         "Equilibrium": [_EQUILIBRIUM, _equilibrium(result)],
-        "What was read": [*reading(result)],
+        "What was read": [*result.reading()],
         "Method": [_METHOD, _search(result)],
     }
     subtitle = f"{size} strategies, with a target of {band(result)}"
@@ -60,7 +60,7 @@ def _shifts(result: Balance) -> Table:
     frame = result.to_frame().sort_values("shift", key=abs, ascending=False, kind="stable")
     columns = {
         "Strategy": [f"{name} (locked)" if name in result.locked else name for name in frame.index],
-        "Change (points)": frame["points"].round(1),
+        "Change (points of win rate)": frame["points"].round(1),
         "Shift (log-odds)": frame["shift"].round(3),
         **{name: (100 * frame[key]).round(1) for key, name in _PERCENT.items() if key in frame},
     }
@@ -80,12 +80,15 @@ def _equilibrium(result: Balance) -> Table:
 
 
 def _search(result: Balance) -> str:
-    said = f"The shifts add up to {result.size:.3f}. The problem is not convex, so "
+    said = f"The shifts add up to {result.size:.3f} in log-odds. The problem is not convex, so "
     if len(result.table) <= SMALL:
         said += "it was searched from many starts."
     else:
         said += "this is a local optimum."
     if result.drawn is not None:
-        draws = count(len(result.drawn.after), "posterior draw")
-        said += f" The patch was checked on {draws} of the chart, with the opponents' mix fixed."
+        charts = count(len(result.drawn.after), "chart")
+        said += (
+            f" The patch was checked on {charts} that fit the results, with the opponents' mix "
+            "fixed."
+        )
     return said

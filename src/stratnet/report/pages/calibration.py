@@ -43,7 +43,7 @@ def page(result: Calibration) -> Page:
     """Lay out the forecast, its record, and the rule behind it."""
     sections: dict[str, list[Block]] = {
         "Summary": [Findings(result.findings())],
-        "What was read": [*text.reading(result)],
+        "What was read": [*text.details(result)],
         "Forecast": _forecast(result),
         "Backtest": _backtest(result),
         "What drives picks": _parts(result),

@@ -47,7 +47,7 @@ def goodness(check: Goodness, *, ax: Axes | None = None) -> Figure:
     --------
     >>> (ax,) = sn.plot.goodness(sn.population(sn.datasets.sampson()).goodness).axes
     >>> [text.get_text() for text in ax.get_legend().texts][:2]
-    ['range of draws', 'observed']
+    ['range of simulations', 'observed']
     """
     table = check.table
     names = [check.statistics[name].capitalize() for name in table.index]
@@ -57,15 +57,17 @@ def goodness(check: Goodness, *, ax: Axes | None = None) -> Figure:
     gap, fits = table["observed"] - table["simulated"], table["fits"].to_numpy()
     edge = table["high"].where(gap > 0, table["low"])
     distance = gap / (edge - table["simulated"]).abs().clip(lower=1e-9)
-    entries: list[Artist] = [ax.axvspan(-1, 1, color=canvas.FAINT, lw=0, label="range of draws")]
+    entries: list[Artist] = [
+        ax.axvspan(-1, 1, color=canvas.FAINT, lw=0, label="range of simulations")
+    ]
     for chosen, colour, marker, name in ((fits, _BLUE, "o", ""), (~fits, _ORANGE, "D", ", missed")):
         if chosen.any():
             x, y = distance[chosen].clip(-4, 4), np.flatnonzero(chosen)
             entries += ax.plot(x, y, marker, color=colour, label=f"observed{name}")
     ax.set_xticks(range(-4, 5), [f"≤ {number(-4)}", *map(number, range(-3, 4)), "≥ 4"])
     for row, (seen, drawn) in enumerate(table[["observed", "simulated"]].to_numpy()):
-        ax.text(4.6, row, f"{number(seen)} (drawn: {number(drawn)})", va="center", fontsize=8.5)
-    label = "Gap from the draws' mean, where their range ends at 1"
+        ax.text(4.6, row, f"{number(seen)} (model: {number(drawn)})", va="center", fontsize=8.5)
+    label = "Gap from the simulations' mean (1 is the edge of their range)"
     return canvas.finish(ax, entries, xlim=(-4.4, 4.4), ylim=(len(names) - 0.4, -0.6), xlabel=label)
 
 
@@ -100,7 +102,7 @@ def degree_fit(check: Goodness, direction: str = "in", *, ax: Axes | None = None
     """
     table, ax = _distribution(check, direction), canvas.axes(ax, 3.0)
     edges = np.arange(len(table) + 1) + (0.5 if direction == "distance" else -0.5)
-    band: dict[str, Any] = {"fill": True, "color": canvas.FAINT, "label": "range of draws"}
+    band: dict[str, Any] = {"fill": True, "color": canvas.FAINT, "label": "range of simulations"}
     entries: list[Artist] = [
         ax.stairs(table["high"], edges, baseline=table["low"].to_numpy(), **band),
         ax.stairs(table["simulated"], edges, baseline=None, color=canvas.GREY, label="their mean"),

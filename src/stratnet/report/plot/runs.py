@@ -21,6 +21,12 @@ if TYPE_CHECKING:
     from stratnet.formation.verdict import Stability
     from stratnet.scenarios.result import WhatIf
 
+_TOTALS = {
+    "gained": "Gained",
+    "lost": "Lost",
+    "drift": "Change\nanyway",
+    "drift_without_habit": "Anyway,\nby motives\nalone",
+}
 _MOST_BARS = 20
 
 
@@ -61,7 +67,7 @@ def gains(verdict: Stability, *, ax: Axes | None = None) -> Figure:
     names, counts, colours = zip(*bars, strict=True)
     ax.bar_label(ax.bar(names, counts, color=colours), fmt="{:,.0f}", fontsize=9, padding=2)
     _count_on(ax.yaxis)
-    ax.set(xlabel="Gain from the best change, in units of payoff", ylabel="Actors")
+    ax.set(xlabel="Gain in payoff from the best change of ties", ylabel="Actors")
     return canvas.figure_of(ax)
 
 
@@ -158,7 +164,7 @@ def agreement(result: WhatIf, *, ax: Axes | None = None) -> Figure:
     >>> result = sn.what_if(fit, cost=3, draws=2)
     >>> (ax,) = sn.plot.agreement(result).axes
     >>> ax.get_xlabel()
-    'Share of draws, %'
+    'Share of simulations, %'
     """
     top, own = result.to_frame().head(_MOST_BARS), ax is None
     ax = canvas.axes(ax, 1.6 + 0.22 * len(top))
@@ -170,17 +176,17 @@ def agreement(result: WhatIf, *, ax: Axes | None = None) -> Figure:
     ax.set_yticks(rows, names, fontsize=8, parse_math=False, usetex=False)
     ticks = range(-100, 101, 25)
     ax.set_xticks(ticks, [str(abs(tick)) for tick in ticks])
-    ax.set(xlabel="Share of draws, %", xlim=(-102, 102), ylim=(max(len(top), 1) - 0.4, -0.6))
+    ax.set(xlabel="Share of simulations, %", xlim=(-102, 102), ylim=(max(len(top), 1) - 0.4, -0.6))
     ax.axvline(0, color=canvas.GREY, lw=0.8)
     for side in (-100, 100):
         firm = ax.axvline(side * result.FIRM, color=canvas.INK, lw=0.8, ls="--")
-    firm.set_label(f"{result.FIRM:.0%} of draws")
+    firm.set_label(f"{result.FIRM:.0%} of simulations")
     if own:
         box, left = ax.get_position(), 0.04 + 0.0095 * max(map(len, names), default=0)
         ax.set_position((left, box.y0, 0.97 - left, box.height))
     keys = [Patch(facecolor=LOST, label="lost"), Patch(facecolor=GAINED, label="gained")]
     if (top["robust"] < top["gained"] + top["lost"] - 1e-9).any():
-        keys.append(Patch(facecolor=(canvas.DARK, 0.3), label="pale: not robust"))
+        keys.append(Patch(facecolor=(canvas.DARK, 0.3), label="pale: hangs on an assumption"))
     return canvas.finish(ax, [*keys, firm])
 
 
@@ -205,11 +211,11 @@ def totals(result: WhatIf, *, ax: Axes | None = None) -> Figure:
     >>> result = sn.what_if(fit, cost=3, draws=2)
     >>> (ax,) = sn.plot.totals(result).axes
     >>> [text.get_text() for text in ax.get_yticklabels()[:3]]
-    ['Gained', 'Lost', 'Drift']
+    ['Gained', 'Lost', 'Change\\nanyway']
     """
     ax = canvas.axes(ax, 3.4)
     draws, settled = result.draws, result.settled.to_numpy(bool)
-    marks = {"one draw": ("o", settled), "did not converge": ("x", ~settled)}
+    marks = {"one simulation": ("o", settled), "did not converge": ("x", ~settled)}
     rows = {"gained": GAINED, "lost": LOST, "drift": canvas.GREY}
     if result.habits.any() and "drift_without_habit" in draws:
         rows["drift_without_habit"] = canvas.GREY
@@ -220,7 +226,7 @@ def totals(result: WhatIf, *, ax: Axes | None = None) -> Figure:
             ax.plot(values[chosen], row + offsets[chosen], marker, color=colour, ms=4, alpha=0.55)
         ax.vlines(np.nanmedian(values), row - 0.4, row + 0.4, color=canvas.INK, lw=1.5, zorder=3)
     top = max(draws[list(rows)].max().max(), 4)
-    ax.set_yticks(range(len(rows)), [name.capitalize().replace("_", "\n") for name in rows])
+    ax.set_yticks(range(len(rows)), [_TOTALS[name] for name in rows])
     ax.set(xlabel="Ties", xlim=(-0.03 * top, 1.1 * top), ylim=(len(rows) - 0.4, -0.6))
     _count_on(ax.xaxis)
     entries = [

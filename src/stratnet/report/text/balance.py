@@ -9,7 +9,10 @@ import numpy as np
 import pandas as pd
 
 from stratnet.core.prose import count, percent, some
+from stratnet.core.results import Caveat
 from stratnet.games.balancing import is_within
+from stratnet.report.text.matchups import confounding, taken_as_exact
+from stratnet.report.text.names import SMALLEST_MOVE, named, several
 
 if TYPE_CHECKING:
     from stratnet.games.balanced import Balance
@@ -17,8 +20,8 @@ if TYPE_CHECKING:
 OPPONENTS = {"uniform": "all opponents equally", "usage": "opponents as often as they are picked"}
 
 
-def summary(result: Balance) -> str:
-    return "\n".join([*reading(result), *result.findings()])
+def details(result: Balance) -> list[str]:
+    return result.reading()
 
 
 def reading(result: Balance) -> Iterator[str]:
@@ -40,10 +43,14 @@ def findings(result: Balance) -> Iterator[str]:
         yield _effect(frame)
     else:
         yield f"No shift is needed: every strategy is already estimated to win {goal}."
-    yield _survival(result)
+    yield from _survival(result)
     yield _equilibrium(result) if result.drawn is None else _viable(result)
     if result.tied:
-        yield "Other patches are just as small; this one spreads the change most evenly."
+        yield Caveat(
+            "Other patches are just as small, and this one spreads the change most evenly."
+        )
+    if result.game is not None:
+        yield confounding(result.game)
 
 
 def band(result: Balance) -> str:
@@ -56,12 +63,12 @@ def _changes(frame: pd.DataFrame) -> str:
     ranked = (
         frame["points"].sort_index().sort_values(key=lambda p: -p.abs().round(6), kind="stable")
     )
-    parts = [
-        f"{verb} {some([f'{name} by {_points(points)}' for name, points in own.items()], 4)}"
-        for verb, own in (("weaken", -ranked[ranked < 0]), ("strengthen", ranked[ranked > 0]))
-        if len(own)
-    ]
-    return f"{', and '.join(parts)} (in points of win rate in an even matchup)"
+    parts, unit = [], " percentage points of win rate"
+    for verb, own in (("weaken", -ranked[ranked < 0]), ("strengthen", ranked[ranked > 0])):
+        if steps := [f"{named(name)} by {_points(points)}" for name, points in own.items()]:
+            parts.append(f"{verb} {several([steps[0] + unit, *steps[1:]], 3, 'other strategies')}")
+            unit = " points"
+    return ", and ".join(parts)
 
 
 def _points(points: float) -> str:
@@ -73,43 +80,49 @@ def _effect(frame: pd.DataFrame) -> str:
     best, worst = (str(end.sort_index().round(9).idxmax()) for end in (before, -before))
     return (
         f"That changes {(frame['shift'] != 0).sum()} of {len(frame)} strategies: the strongest, "
-        f"{best}, goes from winning {before[best]:.1%} to {after[best]:.1%}, and the weakest, "
-        f"{worst}, from {before[worst]:.1%} to {after[worst]:.1%}."
+        f"{named(best)}, {_wins(before[best], after[best])}, and the weakest, "
+        f"{named(worst)}, {_wins(before[worst], after[worst])}."
     )
 
 
-def _survival(result: Balance) -> str:
+def _wins(before: float, after: float) -> str:
+    if abs(after - before) < SMALLEST_MOVE:
+        return f"still wins {after:.1%}"
+    return f"goes from winning {before:.1%} to {after:.1%}"
+
+
+def _survival(result: Balance) -> list[str]:
     if result.drawn is None:
-        return "The chart has no counts, so there is no uncertainty to show: it is taken as exact."
+        return [taken_as_exact(result.game)]
     before, after = (rates - 0.5 for rates in result.drawn)
     was, now = (is_within(gaps, result.within).sum(axis=1) for gaps in (before, after))
     low, high = np.quantile(now, [0.025, 0.975], method="nearest")
     expected = (
-        f"Given the chart's uncertainty, expect {now.mean():.0f} of the {after.shape[1]} to be "
+        f"As win rates are only estimates, expect {now.mean():.0f} of the {after.shape[1]} to be "
         f"truly in that range (95% interval {low} to {high})"
     )
     if not result.size:
-        return f"{expected}."
+        return [Caveat(f"{expected}.")]
     helps = (abs(after).mean(axis=1) < abs(before).mean(axis=1)).mean()
-    return (
-        f"{expected}, against {was.mean():.0f} without the patch; the chance that it brings win "
-        f"rates nearer to 50% on average is {percent(helps)}."
-    )
+    return [
+        Caveat(f"{expected}, against {was.mean():.0f} without the patch."),
+        f"The chance that the patch brings win rates nearer to 50% on average is {percent(helps)}.",
+    ]
 
 
 def _equilibrium(result: Balance) -> str:
     share, _, _, unique = result.equilibrium
     shares = pd.Series(share, result.table.index).round(9).sort_index()
     used = shares[shares > 0].sort_values(ascending=False, kind="stable")
-    mix = some(
-        [f"{percent(part) if part < 1 else '100%'} {name}" for name, part in used.items()], 3
+    mix = several(
+        [f"{percent(part) if part < 1 else '100%'} {named(name)}" for name, part in used.items()], 3
     )
     which = "the equilibrium" if unique else "the most even of several equilibria"
     was = (result.original_equilibrium.share > 1e-9).sum()
-    chart = "In the patched chart" if result.size else "In this chart"
+    chart = "After the patch" if result.size else "In this chart"
     change = f" ({was} before)" if result.size else ""
     return (
-        f"{chart}, {which}, a mix that nothing beats, uses {len(used)} of "
+        f"{chart}, {which} (the mix that nothing beats) uses {len(used)} of "
         f"{count(len(shares), 'strategy', 'strategies')}{change}: {mix}."
     )
 
@@ -120,9 +133,9 @@ def _viable(result: Balance) -> str:
     viable = result.equilibrium_frame()["viable"]
     known = viable.drop(result.game.strategies[result.game.rare], errors="ignore").sort_index()
     top = known[known > 0].sort_values(ascending=False, kind="stable").head(3)
-    named = some([f"{name} ({percent(chance)})" for name, chance in top.items()])
+    likeliest = some([f"{named(name)} ({percent(chance)} chance)" for name, chance in top.items()])
     return (
-        f"The {'patched ' if result.size else ''}equilibrium, a mix that nothing beats, is "
-        f"expected to use {viable.sum():.0f} of the {len(viable)}"
-        + (f"; likeliest to be in it, of those with enough games: {named}." if named else ".")
+        f"The {'patched ' if result.size else ''}equilibrium, the mix that nothing beats, is "
+        f"expected to use {viable.sum():.0f} of the {len(viable)} strategies"
+        + (f", most likely {likeliest}." if likeliest else ".")
     )

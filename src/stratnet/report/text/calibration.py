@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING
 
 from stratnet.core.intervals import margin
 from stratnet.core.options import option
-from stratnet.core.prose import count, percent, some
-from stratnet.report.text.simulation import named
+from stratnet.core.prose import count, percent
+from stratnet.report.text.names import SMALLEST_MOVE, move, named, several
 
 if TYPE_CHECKING:
     from stratnet.learning.calibration.result import Calibration
 
 PARTS = {
-    "loyalty": "loyalty and habit",
+    "loyalty": "what a player picked before",
     "field": "what is popular and winning",
     "post": "own results and opponents' picks",
 }
@@ -26,12 +26,7 @@ _TOO_NARROW = 0.85
 """Intervals at 95% that held less often than this get a warning."""
 
 
-def summary(result: Calibration) -> str:
-    """Give what was fitted, and then the findings."""
-    return "\n".join([*reading(result), *result.findings()])
-
-
-def reading(result: Calibration) -> list[str]:
+def details(result: Calibration) -> list[str]:
     """Say how much of a log the rule was fitted to."""
     size = f"{count(result.games, 'game')} of {count(result.player_count, 'player')}"
     return [*result.notes, f"Fitted a choice rule to {size}."]
@@ -58,14 +53,14 @@ def predictable(result: Calibration) -> bool:
 def _drivers(result: Calibration) -> str:
     if not predictable(result):
         return (
-            "Nothing in the rule predicts a player's next pick clearly better than a blind guess."
+            "Nothing in the model predicts a player's next pick clearly better than a blind guess."
         )
     shares = result.parts["explained"][list(PARTS)].clip(0, 1)
     (best, most), *others = shares.sort_values(ascending=False, kind="stable").items()
     rest = " and ".join(f"{share:.0%} for {PARTS[str(part)]}" for part, share in others)
     return (
-        f"Picks are best predicted by {PARTS[str(best)]}: alone, that part gives {most:.0%} "
-        f"of what the rule explains, against {rest}."
+        f"Picks are best predicted by {PARTS[str(best)]}, which alone gives {most:.0%} "
+        f"of what the fitted model explains, against {rest}."
     )
 
 
@@ -83,40 +78,44 @@ def _leader(result: Calibration) -> str:
         before += f"'s {count(int(result.backtest['games'].iloc[-1]), 'game')}"
     return (
         f"The forecast for {ahead(result)} puts {named(str(name))} first, with {share} of picks "
-        f"({low} to {high}), after {last} in {before}."
+        f"(95% interval {low} to {high}), after {last} in {before}."
     )
 
 
 def _moves(result: Calibration) -> str:
     clear = result.forecast.query("last < low or last > high")
+    clear = clear[(clear["share"] - clear["last"]).abs() >= SMALLEST_MOVE]
     if clear.empty:
         return "It shows no clear rise or fall in any strategy."
     largest = (clear["share"] - clear["last"]).abs().sort_values(ascending=False, kind="stable")
     moves = [
-        f"{named(str(name))} (from {percent(row['last'])} to {percent(row['share'])})"
+        f"{named(str(name))} ({move(row['last'], row['share'])})"
         for name, row in clear.loc[largest.index].iterrows()
     ]
-    return f"It expects a clear change in {some(moves, 3)}."
+    return f"It expects a clear change in the shares of {several(moves, 3)}."
 
 
 def against_baseline(result: Calibration) -> str:
     """Say whether past forecasts beat repeating the period before, or that it cannot be told."""
     tests, period = result.backtest, result.period
     baseline = f"“same as last {period}”"
-    shorter = "" if period in ("week", "tenth") else f" A shorter {option('period')} gives more."
+    shorter = "" if period in ("week", "tenth") else f" (a shorter {option('period')} gives more)"
     if tests.empty:
-        return f"The forecast is untested against {baseline}: the log has too few periods.{shorter}"
+        return f"The forecast is untested against {baseline}: the log has too few periods{shorter}."
     own, plain = tests["calibrated"], tests["same_as_last"]
-    scores = f"misallocated {own.mean():.1%} of picks, and {baseline} {plain.mean():.1%}"
+    scores = f"gave {own.mean():.1%} of picks to the wrong strategy, against {plain.mean():.1%}"
     past = count(len(tests), f"past {period}")
     if len(tests) < FEWEST_PERIODS:
-        return f"There are too few periods to judge the forecast: in {past} it {scores}.{shorter}"
+        return (
+            f"There are too few periods to judge the forecast{shorter}: in {past} it {scores} "
+            f"for {baseline}."
+        )
     lead = plain - own
     doubt = "" if abs(lead.mean()) > margin(lead) else ", by a gap that could be chance"
-    verdict = "beats the baseline" if lead.mean() > 0 else "loses to the baseline"
+    verdict = "beats" if lead.mean() > 0 else "loses to"
     if not lead.mean():
-        verdict, doubt = "ties with the baseline", ""
-    return f"The forecast {verdict}{doubt}: over {past} it {scores}."
+        verdict, doubt = "ties with", ""
+    return f"The forecast {verdict} {baseline}{doubt}: over {past} it {scores}."
 
 
 def coverage(result: Calibration) -> str:
@@ -125,4 +124,4 @@ def coverage(result: Calibration) -> str:
         return ""
     held = result.backtest["covered"].mean()
     warning = ", so take them as too narrow" if held < _TOO_NARROW else ""
-    return f"Its 95% intervals held {held:.0%} of the real shares{warning}."
+    return f"In those tests, its 95% intervals held {held:.0%} of the real shares{warning}."

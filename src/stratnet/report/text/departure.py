@@ -5,7 +5,9 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from stratnet.core.prose import percent, some
-from stratnet.report.text.losses import actors, plain_facts
+from stratnet.core.results import Caveat
+from stratnet.report.text.losses import plain_facts
+from stratnet.report.text.names import actors, tie
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -20,7 +22,12 @@ def findings(result: Departure) -> list[str]:
     if (choosing := table.dropna(subset="choice_1")).empty:
         stuck = table["lost_out"].any()
         return [*facts, "None of them has anyone else to choose in these data." if stuck else ""]
-    return [*facts, _likeliest(choosing), _how_sure(choosing), _caveat(result)]
+    return [*facts, _likeliest(choosing), _how_sure(choosing), *_caveats(result)]
+
+
+def details(result: Departure) -> list[str]:
+    """Return the details of the fit, which the page describes too."""
+    return result.population.details()
 
 
 def flat(table: pd.DataFrame) -> pd.Series[bool]:
@@ -33,12 +40,10 @@ def _likeliest(choosing: pd.DataFrame) -> str:
     if clear.empty:
         return "The model cannot say to whom they would turn: no candidate stands out for anyone."
     ties = [
-        f"from {actors((str(actor),))} to {target} ({percent(chance)} chance)"
+        f"{tie(actor, target)} ({percent(chance)} chance)"
         for actor, target, chance in clear[["choice_1", "chance_1"]].itertuples()
     ]
-    return (
-        f"The likeliest {'replacement is' if len(ties) == 1 else 'replacements are'} {some(ties)}."
-    )
+    return f"The likeliest {'new tie is' if len(ties) == 1 else 'new ties are'} {some(ties)}."
 
 
 def _how_sure(choosing: pd.DataFrame) -> str:
@@ -54,15 +59,18 @@ def _how_sure(choosing: pd.DataFrame) -> str:
     )
     whose = "on average, a person's" if len(wide) > 1 else f"for {actors(wide.index)}, the"
     return (
-        f"{lead}: {whose} three likeliest candidates together have a {percent(held)} chance, "
+        f"{lead}: {whose} three likeliest candidates together have a chance of {percent(held)}, "
         f"against {percent(blind)} for three picked at random."
     )
 
 
-def _caveat(result: Departure) -> str:
+def _caveats(result: Departure) -> list[Caveat]:
     if result.population.verdict != "fitted":
-        return "Do not rely on these chances: the fit did not converge."
-    return (
-        "These chances assume that the person makes a new tie before anything else changes; by a "
-        "later survey, expect them to have been too high."
+        return [Caveat("Do not rely on these chances: the fit did not converge.")]
+    check = result.population.goodness
+    misfit = "The model does not fully fit this network, which adds to the doubt."
+    timing = (
+        "These chances are for a new tie made before anything else changes, so expect them to be "
+        "too high for a later survey."
     )
+    return [Caveat(timing), Caveat(misfit if check and not check.fits else "")]

@@ -15,15 +15,13 @@ _MOST_SHOWN = 20
 
 
 def findings(found: Description) -> list[str]:
-    """Return what was read, and what was dropped."""
+    """Return what was read."""
     ties = count(found.ties, "weighted tie" if found.weighted else "tie")
-    said = [f"Read {count(found.actors, 'actor')} and {ties} from {found.name}.", *found.notes]
+    said = [f"Read {count(found.actors, 'actor')} and {ties} from {found.name}."]
     if found.wave_ties:
         sizes = some([f"{ties:,}" for ties in found.wave_ties], _MOST_SHOWN)
         waves = f"{len(found.waves)} waves of {count(found.actors, 'actor')}"
-        said = [f"Read {waves} from {found.name}, with {sizes} ties.", *found.notes[:_MOST_SHOWN]]
-        if more := len(found.notes[_MOST_SHOWN:]):
-            said.append(f"The description's JSON has {count(more, 'more note')}.")
+        said = [f"Read {waves} from {found.name}, with {sizes} ties."]
     if found.sample:
         said.append(f"One label reads {found.sample!r}.")
     if found.contacts is not None:
@@ -34,8 +32,15 @@ def findings(found: Description) -> list[str]:
     return said
 
 
+def details(found: Description) -> list[str]:
+    """Return how the file was understood, and what was dropped."""
+    if not found.wave_ties or not (more := len(found.notes[_MOST_SHOWN:])):
+        return list(found.notes)
+    return [*found.notes[:_MOST_SHOWN], f"The description's JSON has {count(more, 'more note')}."]
+
+
 def summary(found: Description) -> str:
-    """Return the findings, and then the layers, attributes and source."""
+    """Return the findings, and then list the layers, attributes, source and notes."""
     sizes = dict(zip(found.layers, found.layer_ties, strict=False))
     layers = [
         f"{name} ({count(sizes[name], 'tie')})" if name in sizes else name for name in found.layers
@@ -47,6 +52,8 @@ def summary(found: Description) -> str:
         "Collected by": found.citation,
     }
     lines = [" ".join(findings(found)), *(f"{k}: {v}" for k, v in facts.items() if v)]
+    if notes := details(found):
+        lines += ["How it was read:", *(f"  {note}" for note in notes)]
     return "\n".join(lines if found.changes is None else [*lines, "", *_changes(found.changes)])
 
 
@@ -54,6 +61,5 @@ def _changes(table: pd.DataFrame) -> list[str]:
     shown = table.reset_index().to_string(index=False, float_format="{:.3f}".format, na_rep="-")
     return [
         shown,
-        "Ties are counted among the actors of both waves, over the pairs known in both. The "
-        "Jaccard index is kept / (kept + gained + lost).",
+        "Ties are counted over the pairs known in both waves, and jaccard is the share kept.",
     ]

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from stratnet.core.options import option
 from stratnet.core.prose import count, some
+from stratnet.core.results import Caveat
+from stratnet.report.text.names import actors
 
 if TYPE_CHECKING:
     from stratnet.inference.individual.fit import Fit, InferenceSettings
@@ -27,21 +30,35 @@ def findings(fit: Fit) -> list[str]:
     return [
         _undirected(network),
         _evidence(table),
-        _caveat(settings, table),
+        Caveat(_caveat(settings, table)),
         _leanings(table),
-        _fit(settings, table),
-        _nothing_to_find(table),
+        Caveat(_fit(settings, table)),
+        Caveat(_levels(settings)),
         _unknown(network),
+        _nothing_to_find(table),
     ]
+
+
+def details(fit: Fit) -> Iterator[str]:
+    """Say where the leanings and the chance tests part."""
+    table = fit.to_frame()
+    if fit.network.undirected and not fit.network.weighted:
+        yield "Where every tie is returned, a taste for reciprocity alone explains everyone."
+    if unmatched := int((table.chance.isin(["more", "fewer"]) & ~table.beyond_chance).sum()):
+        yield (
+            f"For {count(unmatched, 'actor')}, closed triads differ from chance "
+            "but the best-fitting motives do not lean that way."
+        )
+    if (table.leaning == "brokerage").any() and not (table.chance == "fewer").any():
+        yield "Where ties are sparse, brokerage can rarely be told from chance."
 
 
 def _undirected(network: Network) -> str:
     if not network.undirected:
         return ""
-    explains = "" if network.weighted else " A taste for reciprocity alone explains everyone."
     return (
         "This network is undirected: every tie is returned, so it does not show who chose whom "
-        f"and cannot tell motives apart.{explains}"
+        "and cannot tell motives apart."
     )
 
 
@@ -49,13 +66,18 @@ def _unknown(network: Network) -> str:
     if not network.unknown_pairs:
         return ""
     return (
-        f"Ties are unknown for {count(network.unknown_pairs, 'pair')}. They were never varied, "
+        f"Ties are unknown for {count(network.unknown_pairs, 'pair')}, which were never varied "
         "and count as absent in the estimates of other actors."
     )
 
 
+def _rounded(p: pd.Series[float]) -> pd.Series[float]:
+    """Keep rounding error from ordering those whose evidence is the same."""
+    return p.map("{:.6e}".format).astype(float)
+
+
 def _evidence(table: pd.DataFrame) -> str:
-    found = table[table.beyond_chance].sort_values("closure_p", kind="stable")
+    found = table[table.beyond_chance].sort_values("closure_p", key=_rounded, kind="stable")
     testable = int((table.chance != "untestable").sum())
     if not testable:
         return "No actor can be tested against chance: shuffling their ties would change nothing."
@@ -64,15 +86,15 @@ def _evidence(table: pd.DataFrame) -> str:
             "No actor's taste for closure or brokerage can be told from chance "
             f"({testable:,} of {len(table):,} could be tested)."
         )
-    kinds = [
-        f"towards {leaning}, {some(names)}"
+    sides = [
+        f"towards {leaning} ({actors(names, 3)})"
         for leaning in ("closure", "brokerage")
         if len(names := found.index[found.leaning == leaning])
     ]
     verb = "leans" if len(found) == 1 else "lean"
     return (
-        f"{len(found):,} of {count(len(table), 'actor')} {verb} further than chance explains, "
-        f"at a 5% false discovery rate: {'; '.join(kinds)}."
+        f"{len(found):,} of {count(len(table), 'actor')} {verb} {' or '.join(sides)} further than "
+        "chance explains, at a 5% false discovery rate."
     )
 
 
@@ -82,27 +104,19 @@ def _caveat(settings: InferenceSettings, table: pd.DataFrame) -> str:
     if (table.chance == "untestable").all():
         return ""
     return (
-        "The chance tests allow for popularity only. Shared groups, such as a class or a "
-        f"department, can also explain closed triads: name them with {option('same')}."
+        "The chance tests allow for popularity only, so a shared class or department can pass "
+        f"for closure: name such groups with {option('same')}."
     )
 
 
 def _leanings(table: pd.DataFrame) -> str:
     closure, brokerage = (int((table.leaning == side).sum()) for side in ("closure", "brokerage"))
     if not closure + brokerage:
-        return "No actor's range for closure lies wholly on one side of 0."
-    sentence = (
-        f"The best fit leans to closure for {count(closure, 'actor')} and to brokerage for "
-        f"{brokerage:,}. A leaning alone is no evidence: most actors in a random network have one."
+        return "No actor's best-fitting motives lean to closure or to brokerage."
+    return (
+        f"The best-fitting motives lean to closure for {count(closure, 'actor')} and to brokerage "
+        f"for {brokerage:,}, but that alone is no evidence: most actors lean in a random network."
     )
-    if unmatched := int((table.chance.isin(["more", "fewer"]) & ~table.beyond_chance).sum()):
-        sentence += (
-            f" For {count(unmatched, 'actor')}, closed triads differ from chance "
-            "but the fit does not lean that way."
-        )
-    if brokerage and not (table.chance == "fewer").any():
-        sentence += " Where ties are sparse, brokerage can rarely be told from chance."
-    return sentence
 
 
 def _fit(settings: InferenceSettings, table: pd.DataFrame) -> str:
@@ -110,18 +124,21 @@ def _fit(settings: InferenceSettings, table: pd.DataFrame) -> str:
     content = f"{int(table.equilibrium.sum()):,} of {count(int(table.loss.count()), noun)}"
     capped = "" if settings.max_ties is None else " within the cap"
     if settings.deviations == "single":
-        why = ", since all rows were too many to search" if settings.automatic else ""
+        why = ", since all sets of ties were too many to search" if settings.automatic else ""
         return (
-            f"Ties were changed one at a time{capped} (deviations: single{why}). For {content}, "
-            "some motives leave no such change worth making; that does not prove a best response."
+            f"For {content}, some motives leave no single tie worth changing{capped}, which does "
+            f"not prove a best response (deviations: single{why})."
         )
-    sentence = (
-        f"All possible sets of ties{capped} were compared (deviations: {settings.deviations}). "
-        f"For {content}, some motives make the observed ties a best response."
+    return (
+        f"For {content}, some motives make the observed ties a best response, so that no other "
+        f"set of ties{capped} pays more (deviations: {settings.deviations})."
     )
-    if settings.deviations != "all":
-        sentence += " Negative closure grows with the number of levels, so read only its sign."
-    return sentence
+
+
+def _levels(settings: InferenceSettings) -> str:
+    if settings.deviations in ("all", "single"):
+        return ""
+    return "Negative closure grows with the number of tie strengths tried, so read only its sign."
 
 
 def _nothing_to_find(table: pd.DataFrame) -> str:

@@ -18,7 +18,7 @@ def findings(run: Formation) -> list[str]:
     first, last = run.history.iloc[0], run.history.iloc[-1]
     sentences = [
         f"{_NAMES[run.dynamics]} {_ending(run)}",
-        f"{count(len(run.network), 'actor')} went from {count(int(first.ties), 'tie')} to "
+        f"The {count(len(run.network), 'actor')} went from {count(int(first.ties), 'tie')} to "
         f"{int(last.ties):,}"
         + (f", of which {last.reciprocity:.0%} are returned." if last.ties else "."),
     ]
@@ -27,8 +27,9 @@ def findings(run: Formation) -> list[str]:
         sentences.append("Nobody gains from the first tie alone, so an empty start stays empty.")
     elif linear and not 0 < last.ties < len(run.network) * (len(run.network) - 1) / 2:
         sentences.append(
-            "With a linear cost, networks tend to end empty or very dense. Stronger tastes, "
-            f"with {option('max_ties')} or {option('quadratic_cost')}, give degrees in between."
+            "When every tie costs the same, networks tend to end empty or very dense: for degrees "
+            f"in between, try stronger tastes with {option('max_ties')} or "
+            f"{option('quadratic_cost')}."
         )
     return sentences
 
@@ -41,7 +42,7 @@ def _ending(run: Formation) -> str:
     if run.outcome == "cycle":
         return f"fell into a cycle of {count(run.period or 0, 'round')}, and never settles."
     if run.outcome == "sampled":
-        return f"ran for {rounds} at noise {run.noise:g}. The final network is one random draw."
+        return f"ran for {rounds} at noise {run.noise:g}, so the final network is partly chance."
     if run.history.changes.iloc[-1]:
-        return f"had not settled after {rounds}. More {option('rounds')} may settle it."
+        return f"had not settled after {rounds}, though more {option('rounds')} may settle it."
     return f"stopped after {rounds}, but a search hit its step limit: stability is unproven."

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from stratnet.core.prose import count, some
+from stratnet.core.prose import count
+from stratnet.report.text.names import actors
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -27,14 +28,6 @@ def plain_facts(losses: pd.DataFrame, leavers: tuple[str, ...], undirected: bool
     return [f"{lead} {_lost(losses, leavers, undirected)}.", _cut_off(losses, undirected)]
 
 
-def actors(labels: tuple[str, ...] | pd.Index[str], most: int = 5) -> str:
-    """Return ``Ann and Bo``, or ``actors 3 and 7``, lest a label be read as a count."""
-    if not labels[0][:1].isdigit():
-        return some(labels, most)
-    rest = [count(len(labels) - most, "other")] if len(labels) > most else []
-    return f"actor{'s' if len(labels) > 1 else ''} {some([*labels[:most], *rest], most + 1)}"
-
-
 def _lost(losses: pd.DataFrame, leavers: tuple[str, ...], undirected: bool) -> str:
     naming, named = (losses.index[losses[way] > 0] for way in ("lost_out", "lost_in"))
     if not len(naming):
@@ -52,10 +45,10 @@ def _cut_off(losses: pd.DataFrame, undirected: bool) -> str:
     ways = UNDIRECTED_WAYS if undirected else WAYS
     if not (total := int(losses[list(ways)].any(axis=1).sum())):
         *others, last = ways.values()
-        return f"Nobody would be cut off, that is, {', '.join(others)} or {last}."
+        return f"Nobody would be cut off ({', '.join(others)} or {last})."
     parts = [
-        f"{actors(losses.index[losses[way]], 3)} {phrase}"
+        f"{actors(losses.index[losses[way]], 3)} would be {phrase}"
         for way, phrase in ways.items()
         if losses[way].any()
     ]
-    return f"That would cut off {count(total, 'person', 'people')}: {'; '.join(parts)}."
+    return f"That would cut off {count(total, 'person', 'people')}: {', and '.join(parts)}."

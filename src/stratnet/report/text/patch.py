@@ -8,14 +8,12 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from stratnet.core.options import option
-from stratnet.core.prose import count, some
-from stratnet.report.text.simulation import named
+from stratnet.core.prose import count, percent, some
+from stratnet.core.results import Caveat
+from stratnet.report.text.names import SMALLEST_MOVE, move, named, several
 
 if TYPE_CHECKING:
     from stratnet.experiments.patch import Patch
-
-_SMALLEST = 0.001
-"""The least change in a share that is worth a mention."""
 
 
 def findings(result: Patch) -> Iterator[str]:
@@ -25,14 +23,12 @@ def findings(result: Patch) -> Iterator[str]:
         return
     yield _lead(result)
     if not result.calibrated:
-        yield (
-            "This is not a forecast: the players are invented. To get one, run calibrate on a "
+        yield Caveat(
+            "This is not a forecast, since the players are invented: for one, run calibrate on a "
             f"match log and use {option('calibrated')}."
         )
-    yield " ".join(filter(None, [_short_run(result), _held_by_peers(result)]))
-    yield _diversity(result)
-    yield _basis(result)
-    yield from result.sweep.notes
+    yield from (*_short_run(result), _held_by_peers(result), _diversity(result))
+    yield from map(Caveat, (_basis(result), *result.sweep.notes))
 
 
 def horizon(result: Patch) -> str:
@@ -61,30 +57,27 @@ def _lead(result: Patch) -> str:
 
 def _moves(shares: pd.DataFrame) -> str:
     clear = shares[shares.low * shares.high > 0]
-    large = clear[clear.change.abs() >= _SMALLEST]
+    large = clear[clear.change.abs() >= SMALLEST_MOVE]
     large = large.sort_values("change", key=abs, ascending=False, kind="stable")
-    moves = [_move(str(name), row["without"], row["with"]) for name, row in large.iterrows()]
+    moves = [f"{named(name)} {move(row['without'], row['with'])}" for name, row in large.iterrows()]
     if moves:
-        more = f", and shifts {len(moves) - 4:,} other strategies" if len(moves) > 5 else ""
-        return f"moves {some(moves[:4] if more else moves)} of the players{more}"
+        moves[0] += " of the players"
+        return f"moves {several(moves, 3, 'other strategies')}"
     reach = 100 * max(shares.high.max(), -shares.low.min())
-    if reach <= 100 * _SMALLEST:
-        return "moves no share by more than 0.1 points"
+    if reach <= 100 * SMALLEST_MOVE:
+        return "moves no share by more than 0.1 percentage points"
+    if reach >= 100:
+        return f"makes no clear change, but the runs are too few to tell: raise {option('trials')}"
     return (
-        f"makes no clear change to a share; one of up to {reach:.1f} points "
-        f"could be hidden by chance, and more {option('trials')} may show it"
+        f"makes no clear change to a share, though chance could hide one of up to {reach:.1f} "
+        f"percentage points, which more {option('trials')} may show"
     )
 
 
-def _move(name: str, before: float, after: float) -> str:
-    """Show a decimal where whole percentages would hide the move or double it."""
-    places = 0 if abs(after - before) >= 0.02 else 1 if abs(after - before) >= 0.002 else 2
-    return f"{named(name)} from {before:.{places}%} to {after:.{places}%}"
-
-
-def _short_run(result: Patch) -> str:
-    settings, said = result.sweep.settings, ""
+def _short_run(result: Patch) -> Iterator[str]:
+    settings = result.sweep.settings
     first, number = 1 if result.calibrated else settings["rounds"] // 2 + 1, settings["patch_round"]
+    early = f"shares over rounds {first:,} to {settings['rounds']:,} include some before it"
     if settings.get("long_run"):
         marks = {
             f"meet it in round {number:,}": number > 1,
@@ -92,12 +85,10 @@ def _short_run(result: Patch) -> str:
             "are loyal": settings["loyalty"],
         }
         who = some([mark for mark, holds in marks.items() if holds])
-        said = f"Among agents who {who}, it {_moves(result.shares())}."
-    if number > first:
-        said += (
-            f" The shares over rounds {first:,} to {settings['rounds']:,} include some before it."
-        )
-    return said.strip()
+        doubt = f" (the {early})" if number > first else ""
+        yield f"Among agents who {who}, the patch {_moves(result.shares())}{doubt}."
+    elif number > first:
+        yield Caveat(f"The patch comes in round {number:,}, so the {early}.")
 
 
 def _held_by_peers(result: Patch) -> str:
@@ -108,7 +99,7 @@ def _held_by_peers(result: Patch) -> str:
         return ""
     return (
         f"{named(beaten[0])} loses every patched matchup and has no place in an equilibrium: its "
-        f"{shares[beaten[0]]:.0%} are agents who follow their peers or an old record."
+        f"{percent(shares[beaten[0]])} of players follow their peers or an old record."
     )
 
 
@@ -117,11 +108,11 @@ def _diversity(result: Patch) -> str:
     row = frame.get("long_run_diversity", frame["diversity"])
     before, after = f"{row['without']:.1f}", f"{row['with']:.1f}"
     if before == after:
-        return f"Play is as diverse as {before} equally used strategies either way."
+        return f"Either way, play is as varied as if {before} strategies were used equally."
     doubt = "" if row["low"] * row["high"] > 0 else ", a gap that could be chance"
     return (
-        f"Play is as diverse as {before} equally used strategies without the patch, and {after} "
-        f"with it{doubt}."
+        f"Play is as varied as if {after} strategies were used equally, against {before} without "
+        f"the patch{doubt}."
     )
 
 
@@ -130,9 +121,9 @@ def _basis(result: Patch) -> str:
     judged = f"judged by 95% intervals corrected for {strategies} strategies"
     if not result.paired:
         return (
-            f"This folder was begun unpaired, as by 0.2.0, and stays so: {trials:,} runs each way, "
-            f"{judged}. For paired runs and the long-run effect, give {option('out', flag='-o')} "
-            "a new folder."
+            f"This folder was begun unpaired, as by 0.2.0, so its {trials:,} runs each way stay "
+            f"so: for paired runs and the long-run effect, give {option('out', flag='-o')} a new "
+            "folder."
         )
-    exact = "; they take the charts and the fitted players as exact" if result.calibrated else ""
-    return f"These are means of {trials:,} paired runs, {judged}{exact}."
+    exact = ", and take the charts and the fitted players as exact" if result.calibrated else ""
+    return f"These are means of {trials:,} runs with the patch and without, {judged}{exact}."

@@ -15,9 +15,11 @@ def findings(found: Phases) -> list[str]:
     """Say which motifs can be stable, and which of them together."""
     size, half = found.size, found.size // 2
     possible = list(dict.fromkeys(name for (name, _), region in found.regions.items() if region))
-    which = "each of the four motifs is" if len(possible) == 4 else f"only {some(possible)} are"
+    which = f"the {some(possible)} networks are"
+    which = f"{which} each" if len(possible) == 4 else f"only {which}"
     sentences = [
-        f"With {size:,} actors and delta {found.delta:g}, {which} stable for some preferences.",
+        f"With {size:,} actors and influence discounted by {found.delta:g} a step (delta), "
+        f"{which} stable for some preferences.",
         _rivals(found, "nash", "Nash", possible),
         _rivals(found, "pairwise_nash", "pairwise-Nash", possible),
     ]
@@ -32,7 +34,7 @@ def findings(found: Phases) -> list[str]:
 def _rivals(found: Phases, concept: str, name: str, possible: list[str]) -> str:
     pairs = combinations(possible, 2)
     if apart := [" with ".join(pair) for pair in pairs if not found.overlap(concept, *pair)]:
-        return f"Never {name} stable together: {'; '.join(apart)}."
+        return f"These pairs are never {name} stable under the same preferences: {some(apart, 6)}."
     many = "all" if found.overlap(concept, *possible) else "any two"
     many = "both" if len(possible) == 2 else many
     return f"Some preferences make {many} of them {name} stable at once."

@@ -9,6 +9,8 @@ import numpy as np
 
 from stratnet.core.options import option
 from stratnet.core.prose import count, some
+from stratnet.core.results import Caveat
+from stratnet.report.text.names import actors
 from stratnet.report.text.population_time import predictions, what_was_fitted
 from stratnet.report.text.ranges import number
 
@@ -17,51 +19,54 @@ if TYPE_CHECKING:
 
 _MOTIVES = {
     "reciprocity": "if that returns a tie",
-    "cycles": "if that closes a first three-cycle",
-    "closure": "if that closes a first triad",
+    "cycles": "if that closes one three-cycle rather than none",
+    "closure": "if that closes one triad rather than none",
 }
-_UNDIRECTED_MOTIVES = {"closure": "if the two have a first common neighbour"}
+_UNDIRECTED_MOTIVES = {"closure": "if the two have one common neighbour, not none"}
 UNDIRECTED = (
-    "The ties are undirected, so reciprocity cannot be seen. For such networks only the means "
-    "have been checked in simulations, and not the differences between people."
+    "The ties are undirected, so reciprocity cannot be seen, and only the means have been "
+    "checked in simulations, not the differences between people."
 )
 _NO_ESTIMATE = {
     "empty": "no tie was chosen or changed.",
     "complete": "every tie that could be chosen exists.",
     "separable": "the terms predict some ties perfectly (the data are separable), so their "
-    "coefficients have no finite value. Try fewer terms or more networks.",
+    "coefficients have no finite value, and you need fewer terms or more networks.",
 }
-_MOST_EFFECTS = 4
+_MOST_EFFECTS = 3
+_MOST_ERGM_TERMS = 6
 
 
 def findings(population: Population) -> list[str]:
-    """Return any reason for doubt first, then the answers, then their limits."""
+    """Return the answers and their limits, unless there is no estimate to trust."""
     if not population.estimated:
-        return [f"Nothing can be estimated: {_NO_ESTIMATE[population.verdict]}", *population.notes]
-    check = population.goodness
+        return [f"Nothing can be estimated: {_NO_ESTIMATE[population.verdict]}"]
     answers = _ergm_answers(population) if population.settings.ergm else _answers(population)
-    if check is None or check.fits:
-        answers = [*answers, fit_check(population)]
-    else:
-        answers = [fit_check(population), *answers]
-    return [_unconverged(population), *answers, approximation(population), *population.notes]
+    return [_unconverged(population), *answers, Caveat(approximation(population))]
+
+
+def details(population: Population) -> list[str]:
+    """Return what was left out of the fit, and what kind of data it follows."""
+    return [*population.notes, what_was_fitted(population)]
 
 
 def fit_check(population: Population) -> str:
     """Return a sentence on the goodness of fit."""
     if population.goodness is None:
-        return "The goodness of fit was not checked, since the network is too large to simulate."
-    sentence = population.goodness.summary()
-    if population.goodness.fits or population.goodness.runaway:
-        return sentence
-    return f"The model does not fully fit: {sentence[0].lower()}{sentence[1:]}"
+        return Caveat(
+            "The goodness of fit was not checked, as the network is too large to simulate."
+        )
+    sentence = population.goodness.findings()[0]
+    return sentence if population.goodness.fits else Caveat(sentence)
 
 
 def approximation(population: Population) -> str:
     """Name the approximation, if the fit used one."""
     sampling, parts = population.sampling, []
     if sampling and sampling.batches:
-        parts.append(f"an actor with over {sampling.batches} choices made them in so many batches")
+        parts.append(
+            f"an actor with over {sampling.batches} choices made them in that many batches"
+        )
     if sampling and sampling.alternatives:
         parts.append(
             "each actor's choices were compared with a weighted sample of at least "
@@ -140,20 +145,25 @@ def whether_people_differ(population: Population) -> str:
         )
     factors = population.motives["bayes_factor"]
     shown = [f"{name} (Bayes factor {bayes_factor(factors[name])})" for name in personal]
-    return f"People differ in {some(shown)}{beyond}."
+    doubt = ""
+    if population.settings.undirected:
+        doubt = ", though for undirected ties that test is unchecked in simulations"
+    elif population.settings.log and "reciprocity" in personal:
+        doubt = ", though in a log quiet people can seem more reciprocal than they are"
+    return f"People differ in their taste for {some(shown)}{beyond}{doubt}."
 
 
 def who_differs(population: Population, motive: str) -> str:
     """Name those whose motive is clearly above or below the mean, the furthest first."""
     frame = population.to_frame().sort_values(motive, kind="stable")
     verdicts = frame[f"{motive}_differs"]
-    actors = {
+    sides = {
         "above": frame.index[verdicts == "above"][::-1],
         "below": frame.index[verdicts == "below"],
     }
     parts = [
-        f"{way} the mean for {count(len(names), 'actor')} ({some(names, 3)})"
-        for way, names in actors.items()
+        f"{way} the mean for {count(len(names), 'actor')} ({actors(names, 3)})"
+        for way, names in sides.items()
         if len(names)
     ]
     if not parts:
@@ -165,28 +175,30 @@ def _unconverged(population: Population) -> str:
     if population.verdict != "unconverged" or (sampling := population.sampling) is None:
         return ""
     return (
-        f"The fit did not converge (R-hat {sampling.r_hat:.3f}, effective size "
+        f"The fit did not converge (R-hat {sampling.r_hat:.3f}, effective sample size "
         f"{sampling.ess:,.0f}), so its numbers are provisional and none is a finding: "
         f"try fewer terms, or {option('shared', True)}."
     )
 
 
 def _answers(population: Population) -> list[str]:
+    (test, forecast), fit = predictions(population), fit_check(population)
     return [
         *_likelier(population),
+        fit if isinstance(fit, Caveat) else "",
         _kinds(population),
+        test,
         whether_people_differ(population) if len(population.motives) else "",
-        " ".join(who_differs(population, name) for name in personal_motives(population)),
-        _replies(population),
-        *predictions(population),
-        what_was_fitted(population),
+        forecast,
         UNDIRECTED if population.settings.undirected else "",
+        *(who_differs(population, name) for name in personal_motives(population)),
         _hidden_groups(population) if "closure" in population.motives.index else "",
+        "" if isinstance(fit, Caveat) else fit,
     ]
 
 
 def _likelier(population: Population) -> list[str]:
-    """Give returned ties and triads a sentence each, and the other terms one between them."""
+    """Give returned ties and triads one sentence, and the other terms another."""
     phrases, terms = conditions(population), population.terms
     main = [term for term in ("reciprocity", "closure") if term in phrases]
     rest = [term for term in phrases if term not in population.motives.index]
@@ -196,20 +208,17 @@ def _likelier(population: Population) -> list[str]:
         rest.append("cycles")
     chosen = "newly chosen" if population.settings.previous else "chosen"
     sentences: list[str] = []
-    groups: list[list[str]] = [[term] for term in main]
-    if rest:
-        groups.append(rest)
-    for group in groups:
+    for group in filter(None, (main, rest)):
         effects = [_effect(population, term, phrases[term]) for term in group[:_MOST_EFFECTS]]
         (ratio, condition, interval), *others = effects
         lead = "Someone"
         if not sentences:
             lead, interval = "Other things equal, someone", f"{level(population)} {interval}"
         parts = [f"{lead} is {ratio} times as likely to be {chosen} {condition} ({interval})"]
-        parts += ["{} times {} ({})".format(*effect) for effect in others]
-        if len(group) > _MOST_EFFECTS:
-            parts.append(f"the table of terms has {len(group) - _MOST_EFFECTS} more")
-        sentences.append(f"{'; '.join(parts)}.")
+        parts += ["{} times as likely {} ({})".format(*effect) for effect in others]
+        more = len(group) - _MOST_EFFECTS
+        rest_of = f", with {count(more, 'more term')} in the table of terms" if more > 0 else ""
+        sentences.append(f"{some(parts)}{rest_of}.")
     return sentences
 
 
@@ -237,12 +246,6 @@ def _kinds(population: Population) -> str:
     return f"By {population.settings.kinds}, {some(clear, 3)}."
 
 
-def _replies(population: Population) -> str:
-    if not population.settings.log or "reciprocity" not in personal_motives(population):
-        return ""
-    return "In a log, quiet people can seem more reciprocal though they reply no more often."
-
-
 def _hidden_groups(population: Population) -> str:
     fitted = population.terms.index
     closure = "closure"
@@ -250,20 +253,23 @@ def _hidden_groups(population: Population) -> str:
         closure += ", as do people who are active at the same time"
     if same := [f"“{name}”" for name in population.settings.same if f"same_{name}" in fitted]:
         return f"Hidden groups look like {closure}, and the model allows only for {some(same)}."
-    return (
+    sentence = (
         f"Hidden groups, such as teams, look like {closure}, and the model allows for none: "
         f"name them with {option('same')}."
     )
+    low, high = (population.terms[end]["closure"] for end in ("low", "high"))
+    return Caveat(sentence) if side(population, low, high) > 0 else sentence
 
 
 def _ergm_answers(population: Population) -> list[str]:
     listed = [
-        f"{term} {value:.3g} ({low:.3g} to {high:.3g})"
+        f"{value:.3g} for {term} ({low:.3g} to {high:.3g})"
         for term, value, low, high in population.terms[["coefficient", "low", "high"]].itertuples()
     ]
     return [
         f"By ergm's maximum pseudo-likelihood (MPLE), the log-odds of a tie, with "
-        f"{level(population)}s, are: {'; '.join(listed)}.",
+        f"{level(population)}s, are {some(listed, _MOST_ERGM_TERMS)}.",
         "This model has no term for popularity, which can then pass for closed triads: "
         f"leave out {option('terms')} to fit the choice model.",
+        fit_check(population),
     ]

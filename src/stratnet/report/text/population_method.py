@@ -39,7 +39,7 @@ def choice_method(population: Population) -> list[str]:
         _priors(population),
         *_sampler(population),
         approximation(population),
-        fit_check(population),
+        *_goodness(population),
         *_backtest(population),
     ]
     return [sentence for sentence in sentences if sentence]
@@ -55,8 +55,12 @@ def ergm_method(population: Population) -> list[str]:
         f"{level(population)}s rest on sandwich standard errors, which let pairs with an actor in "
         "common depend on each other.",
         *_unknown(population),
-        fit_check(population),
+        *_goodness(population),
     ]
+
+
+def _goodness(population: Population) -> list[str]:
+    return population.goodness.findings() if population.goodness else [fit_check(population)]
 
 
 def _data(population: Population) -> str:

@@ -9,6 +9,7 @@ import pandas as pd
 
 from stratnet.core.prose import count, percent, some
 from stratnet.network.waves import without_absent
+from stratnet.report.text.names import actor, tie
 from stratnet.report.text.ranges import number
 
 if TYPE_CHECKING:
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
     from stratnet.inference.population.result import Population
 
 BASELINES = {
-    "unchanged_rates": "unchanged rates of gain and loss",
+    "unchanged_rates": "past rates of gaining and losing ties",
     "density": "density alone",
     "popularity": "popularity alone",
     "common_neighbours": "common neighbours alone",
@@ -59,13 +60,13 @@ def leads(backtest: Backtest) -> pd.Series[int]:
     return (table["gap_low"] > 0).astype(int) - (table["gap_high"] < 0).astype(int)
 
 
-def against_baselines(backtest: Backtest) -> str:
+def against_baselines(backtest: Backtest, *, scores: bool = True) -> str:
     """Say how the model's forecast fared against simple ones, any defeat first."""
     losses, lead = backtest.table["log_loss"], leads(backtest)
     ways = {-1: "worse than {}", 1: "better than {}", 0: "not clearly better or worse than {}"}
     rivals = {
         way: [
-            f"{words} ({number(losses[name])})"
+            f"{words} ({number(losses[name])})" if scores else words
             for name, words in BASELINES.items()
             if lead.get(name) == way
         ]
@@ -76,8 +77,9 @@ def against_baselines(backtest: Backtest) -> str:
         "pair": "Fitted without the last wave, the model predicts it",
         "choice": "Fitted to the first 70% of ties, the model predicts the rest",
     }
-    score = f"with a log loss of {number(losses.iloc[0])}"
-    return f"{test[backtest.unit]} {score}: {', and '.join(verdicts)}."
+    score = f" with a log loss of {number(losses.iloc[0])}:" if scores else ""
+    doubt = "" if scores or backtest.converged else " (that fit did not converge)"
+    return f"{test[backtest.unit]}{score} {', and '.join(verdicts)}{doubt}."
 
 
 def personal_against_shared(backtest: Backtest) -> str:
@@ -106,9 +108,9 @@ def likeliest(population: Population) -> dict[str, pd.DataFrame]:
 
 def what_is_next(population: Population) -> str:
     """Name the tie that is likeliest to form, and the one likeliest to end."""
-    pair = "between {} and {}" if population.settings.undirected else "from {} to {}"
+    pair = _between if population.settings.undirected else tie
     parts = [
-        f"to {way} is {pair.format(source, target)} ({percent(chance)})"
+        f"to {way} is {pair(source, target)} ({percent(chance)} chance)"
         for way, table in likeliest(population).items()
         for source, target, chance in table[["source", "target", "chance"]].to_numpy()[:1]
     ]
@@ -120,18 +122,23 @@ def what_is_next(population: Population) -> str:
     return f"By the next wave, {named}."
 
 
-def predictions(population: Population) -> list[str]:
-    """Return the test of the forecast, and then the forecast."""
+def _between(one: object, other: object) -> str:
+    return f"between {actor(one)} and {actor(other)}"
+
+
+def predictions(population: Population) -> tuple[str, str]:
+    """Return the test of the forecast, and the forecast."""
     if not population.forecasts:
-        return []
-    forecast = what_is_next(population) if population.verdict == "fitted" else ""
-    if (backtest := population.backtest()) is None:
-        return [forecast and f"{forecast} {untested(population)}"]
-    return [against_baselines(backtest), personal_against_shared(backtest), forecast]
+        return "", ""
+    test = population.backtest()
+    return (
+        against_baselines(test, scores=False) if test else untested(population),
+        what_is_next(population) if population.verdict == "fitted" else "",
+    )
 
 
 def untested(population: Population) -> str:
     """Say why a forecast has no backtest."""
     if population.settings.waves == 2:
-        return "The forecast is untested, since that takes three waves."
+        return "The model's forecast is untested, since that takes three waves."
     return "The forecast is untested, since the data hold too few choices to split."

@@ -10,19 +10,15 @@ import numpy as np
 
 from stratnet.core.options import option
 from stratnet.core.prose import count, some
+from stratnet.core.results import Caveat
+from stratnet.report.text.names import SMALLEST_MOVE, move, named
 
 if TYPE_CHECKING:
     from stratnet.learning.simulation import Simulation
 
 _CLEAR_CORE = 0.5
 _MOST_NAMED = 3
-
-
-def summary(run: Simulation) -> str:
-    """Return the run's size and its findings."""
-    lines = run.findings()
-    lines.insert(1 if run.real_game else 0, f"Simulated {size(run)}.")
-    return "\n".join(lines)
+_NO_FORECAST = "This is not a forecast: the game is real, but its players are invented."
 
 
 def size(run: Simulation) -> str:
@@ -33,34 +29,23 @@ def size(run: Simulation) -> str:
 
 def findings(run: Simulation) -> list[str]:
     """Return the findings, the headline first."""
-    one_run = f"This is one run, with seed {run.settings.seed}. Compare seeds before relying on it."
+    one_run = Caveat(
+        f"This is one run of {size(run)}, with seed {run.settings.seed}, so compare seeds before "
+        "relying on it."
+    )
     if run.calibrated:
         return [*_changes(run), _bans(run), _span(run), one_run]
     if run.real_game:
-        return [_no_forecast(), _largest(run), _bans(run), one_run]
+        return [_NO_FORECAST, _largest(run), _bans(run), _how_to_forecast(), one_run]
     m = run.metrics()
-    return [
-        _largest(run),
-        _bans(run),
-        _modes(m),
-        _correlations(m),
-        _learning(m),
-        _clusters(m),
-        _mixing(run, m),
-        _core(run, m),
-        one_run,
-    ]
+    agents = [tell(m) for tell in (_learning, _correlations, _modes, _clusters)]
+    return [_largest(run), _bans(run), *agents, _mixing(run, m), _core(run, m), one_run]
 
 
-def named(strategy: str) -> str:
-    """Return what to call a strategy, since a bare number would not pass for one."""
-    return f"Strategy {strategy}" if strategy.isdigit() else strategy
-
-
-def _no_forecast() -> str:
+def _how_to_forecast() -> str:
     return (
-        "This is not a forecast: the game is real, but its players are invented. To start from "
-        f"real ones, run calibrate on a match log and use {option('calibrated')} with its result."
+        "To start from real players, run calibrate on a match log and use "
+        f"{option('calibrated')} with its result."
     )
 
 
@@ -69,7 +54,8 @@ def _largest(run: Simulation) -> str:
     who = named(top[0]) if len(top) == 1 else f"Strategies {some(top)} each"
     return (
         f"{who} held the largest share, {run.top_share:.0%} of agents over the second half of the "
-        f"run. Play was as diverse as {run.metrics()['diversity']:.1f} equally used strategies."
+        f"run, and play was as varied as if {run.metrics()['diversity']:.1f} strategies were used "
+        "equally."
     )
 
 
@@ -77,17 +63,19 @@ def _changes(run: Simulation) -> list[str]:
     """Follow the most used strategies, and the one that moved most."""
     top = np.argsort(-np.maximum(run.start_shares, run.end_shares), kind="stable")[:_MOST_NAMED]
     most = int(abs(run.end_shares - run.start_shares).argmax())
-    moved = most not in top and run.end_shares[most] != run.start_shares[most]
+    moved = most not in top and abs(run.end_shares - run.start_shares)[most] >= SMALLEST_MOVE
+    first, *rest = (_change(run, s) for s in top)
     return [
-        f"From the start of the run to its end, {some([_change(run, s) for s in top])}.",
+        f"From the start of the run to its end, {some([f'{first} of the players', *rest])}.",
         f"The largest move was elsewhere: {_change(run, most)}." if moved else "",
     ]
 
 
 def _change(run: Simulation, s: int) -> str:
-    return (
-        f"{named(run.strategies[s])} went from {run.start_shares[s]:.1%} to {run.end_shares[s]:.1%}"
-    )
+    before, after = run.start_shares[s], run.end_shares[s]
+    if abs(after - before) < SMALLEST_MOVE:
+        return f"{named(run.strategies[s])} stayed at {after:.1%}"
+    return f"{named(run.strategies[s])} went {move(before, after)}"
 
 
 def _bans(run: Simulation) -> str:
@@ -110,25 +98,29 @@ def _span(run: Simulation) -> str:
 
 def _modes(m: Mapping[str, float]) -> str:
     if not m["two_modes"]:
-        return "Performance shows no clear second mode."
+        return "Agents do not split into winners and losers: performance has no clear second mode."
     return (
-        f"Performance has at least two modes, with a valley {m['modes_depth']:.0%} below the "
-        "lower peak."
+        "Agents split by how often they win: performance has at least two modes, with a valley "
+        f"{m['modes_depth']:.0%} below the lower peak."
     )
 
 
 def _correlations(m: Mapping[str, float]) -> str:
-    found = {"skill": m["skill_correlation"], "peer weight": m["peer_weight_correlation"]}
+    found = {"skill": m["skill_correlation"], "reliance on peers": m["peer_weight_correlation"]}
     parts = [f"{value:.2f} with {name}" for name, value in found.items() if not isnan(value)]
-    return f"Performance correlates {some(parts)}." if parts else ""
+    return (
+        f"An agent's performance (wins less losses, per game) correlates {some(parts)}."
+        if parts
+        else ""
+    )
 
 
 def _learning(m: Mapping[str, float]) -> str:
     if isnan(m["ndcg"]):
         return "All strategies are equally strong, so there is no ranking to learn."
     return (
-        f"Agents' rankings of the strategies score {m['ndcg']:.2f} (NDCG), where a random ranking "
-        f"scores {m['ndcg_chance']:.2f} and the true one 1."
+        f"Agents' own rankings of the strategies score {m['ndcg']:.2f} (NDCG), where a "
+        f"random ranking scores {m['ndcg_chance']:.2f} and the true one 1."
     )
 
 
@@ -141,12 +133,12 @@ def _clusters(m: Mapping[str, float]) -> str:
 def _mixing(run: Simulation, m: Mapping[str, float]) -> str:
     if isnan(value := m["performance_assortativity"]):
         return ""
-    text = f"The trust graph's assortativity in performance is {value:.2f}."
+    text = f"The trust graph's assortativity in performance is {value:.2f}"
     if run.network is not None:
-        return f"{text} Its ties were given, and did not form in the run."
+        return f"{text}, but its ties were given and did not form in the run."
     if run.settings.trust == "similarity":
-        return f"{text} Similarity trust links agents of like performance by construction."
-    return text
+        return f"{text}, but similarity trust links agents of like performance by construction."
+    return f"{text}."
 
 
 def _core(run: Simulation, m: Mapping[str, float]) -> str:
@@ -158,5 +150,5 @@ def _core(run: Simulation, m: Mapping[str, float]) -> str:
         return f"The trust graph has no clear core: the best split fits {fit:z.2f}, of at most 1."
     return (
         f"The best-connected {m['core_share']:.0%} of agents fit a core at {fit:.2f}, of at most "
-        f"1. Their mean performance is {m['core_performance']:z.2f}."
+        f"1, and their mean performance is {m['core_performance']:z.2f}."
     )

@@ -7,15 +7,18 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from stratnet.core.prose import count, some
-from stratnet.report.text.losses import actors
+from stratnet.core.results import Caveat
+from stratnet.report.text.names import actor, actors, tie
+from stratnet.report.text.ranges import number
 
 if TYPE_CHECKING:
     from stratnet.formation.verdict import Stability
 
 
 def findings(verdict: Stability) -> list[str]:
-    """Return the verdicts and their reasons, in five sentences at most."""
-    return [say(verdict) for say in (_nash, _example, _pairwise, _first_order, _unknown)]
+    """Return the verdicts and their reasons."""
+    said = [say(verdict) for say in (_nash, _no_promise, _example, _pairwise, _first_order)]
+    return [*said, Caveat(_unknown(verdict))]
 
 
 def checks(verdict: Stability) -> list[str]:
@@ -37,10 +40,7 @@ def personal_motives(verdict: Stability) -> bool:
 
 def _nash(verdict: Stability) -> str:
     if verdict.nash and personal_motives(verdict):
-        return (
-            "These motives explain every actor's ties, so the network is Nash stable under them; "
-            "if they were inferred from it, that shows a good fit and not that the ties will last."
-        )
+        return "These motives explain every actor's ties, so the network is Nash stable under them."
     if verdict.nash:
         return "Nash stable: no actor gains by changing any of its own ties."
     unsettled = int(verdict.to_frame().content[verdict.network.answered].isna().sum())
@@ -59,6 +59,14 @@ def _nash(verdict: Stability) -> str:
     return f"Not Nash stable: under these preferences, {who} would be better off with other ties."
 
 
+def _no_promise(verdict: Stability) -> str:
+    if not (verdict.nash and personal_motives(verdict)):
+        return ""
+    return Caveat(
+        "If they were inferred from it, that shows a good fit and not that ties will last."
+    )
+
+
 def _example(verdict: Stability) -> str:
     if verdict.nash is not False:
         return ""
@@ -70,16 +78,15 @@ def _example(verdict: Stability) -> str:
     ]
     cost = verdict.preferences.to_frame(verdict.network.labels, verdict.network.answered)["gamma"]
     return (
-        f"The largest gap is for {actors((str(top.name),))}, for whom {' and '.join(changes)} "
-        f"would be worth {top.gain / cost[str(top.name)]:.3g} times the cost of one tie."
+        f"The one with most to gain is {actor(top.name)}, for whom {' and '.join(changes)} would "
+        f"be worth {number(top.gain / cost[str(top.name)])} times the cost of one tie."
     )
 
 
 def _undetermined(verdict: Stability) -> str:
     return (
-        f"alpha and delta are undefined for {count(len(verdict.undetermined), 'actor')} "
-        f"({actors(verdict.undetermined, 3)}), whose reciprocity or cycles is 0, and they set what "
-        "a tie received is worth"
+        f"the worth of being named is undefined for {actors(verdict.undetermined, 3)}, "
+        "whose taste for reciprocity or cycles is 0"
     )
 
 
@@ -91,16 +98,13 @@ def _pairwise(verdict: Stability) -> str:
         return f"Pairwise-Nash stability cannot be judged: no single change pays, but {why}."
     if not verdict.first_order:
         lone = count(int(verdict.pairs.partner_gain.isna().sum()), "actor")
-        return (
-            f"Nor is it pairwise-Nash stable: changing just one tie would pay for {lone}, so the "
-            "first-order condition fails too."
-        )
+        return f"Nor is it pairwise-Nash stable: changing just one tie would pay for {lone}."
     move = verdict.pairs.iloc[0]
     changes = [
         f"{_verb(old, new)} the tie {ends}"
         for ends, old, new in (
-            (f"{move.actor} → {move.partner}", move.tie, move.new_tie),
-            (f"{move.partner} → {move.actor}", move.tie_back, move.new_tie_back),
+            (tie(move.actor, move.partner), move.tie, move.new_tie),
+            (tie(move.partner, move.actor), move.tie_back, move.new_tie_back),
         )
         if old != new
     ]
@@ -118,14 +122,14 @@ def _verb(old: float, new: float) -> str:
 
 def _first_order(verdict: Stability) -> str:
     if verdict.first_order and verdict.nash is False:
-        return "The first-order condition holds: only a change of several ties at once pays."
+        return "No single tie pays to change (the first-order condition): only several at once do."
     return ""
 
 
 def _unknown(verdict: Stability) -> str:
     silent, pairs = int((~verdict.network.answered).sum()), verdict.network.unknown.nnz
     found = {"non-respondent": silent, "unknown pair": pairs}
-    parts = [count(number, noun) for noun, number in found.items() if number]
+    parts = [count(total, noun) for noun, total in found.items() if total]
     if not parts:
         return ""
     return f"The verdicts take the ties of {some(parts)} as absent, and do not vary them."

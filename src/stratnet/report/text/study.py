@@ -3,35 +3,35 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from stratnet.core.prose import count
+from stratnet.core.prose import count, some
+from stratnet.core.results import Caveat
 
 if TYPE_CHECKING:
-    from stratnet.report.study import Study
+    from stratnet.report.study import Claim, Study
 
 
 def findings(study: Study) -> Iterator[str]:
     """Tally the verdicts, then give the remarks. Under presets, too many claims fail to list."""
     for preset in study.presets:
-        tally = Counter(c.verdict for c in study.claims if c.claim.endswith(f"({preset})"))
-        yield (
-            f"Under the {preset} preset, of {count(tally.total(), 'claim')}: {tally['holds']} "
-            f"holding, {tally['does not hold']} not holding and {tally['not determined']} not "
-            "determined."
-        )
+        own = [claim for claim in study.claims if claim.claim.endswith(f"({preset})")]
+        yield Caveat(f"Under the {preset} preset, {_tally(own)}.")
     if not study.presets:
-        tally = Counter(claim.verdict for claim in study.claims)
-        yield (
-            f"Claims checked: {tally.total()}. Holding: {tally['holds']}. Not holding: "
-            f"{tally['does not hold']}. Not determined by the data: {tally['not determined']}."
-        )
-        failed = (claim for claim in study.claims if claim.verdict == "does not hold")
-        yield from (f"Does not hold: “{claim.claim}” ({claim.measured})." for claim in failed)
+        yield f"In “{study.title}”, {_tally(study.claims)}."
+        for claim in study.claims:
+            if claim.verdict == "does not hold":
+                yield f"The claim “{claim.claim}” does not hold (measured: {claim.measured})."
     yield from study.remarks
 
 
-def summary(study: Study) -> str:
-    """Return the title and the findings."""
-    return "\n".join([study.title, *findings(study)])
+def _tally(claims: Sequence[Claim]) -> str:
+    tally = Counter(claim.verdict for claim in claims)
+    held, failed, open_ = (tally[key] for key in ("holds", "does not hold", "not determined"))
+    parts = [f"{held} of {count(len(claims), 'claim')} {'holds' if held == 1 else 'hold'}"]
+    if failed:
+        parts.append(count(failed, "does not", "do not"))
+    if open_:
+        parts.append(f"the data cannot decide {open_}")
+    return some(parts)

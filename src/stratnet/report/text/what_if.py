@@ -9,8 +9,11 @@ import pandas as pd
 
 from stratnet.core.options import option
 from stratnet.core.prose import count, some
+from stratnet.core.results import Caveat
+from stratnet.inference.individual.fit import estimates_of
 from stratnet.model.terms import PAPER_MOTIVES
-from stratnet.report.text.losses import actors, plain_facts
+from stratnet.report.text.losses import plain_facts
+from stratnet.report.text.names import actors, several, tie
 
 if TYPE_CHECKING:
     from stratnet.scenarios.result import WhatIf, WhatIfSettings
@@ -21,8 +24,13 @@ _ENOUGH_DRAWS = 10
 def findings(result: WhatIf) -> list[str]:
     """Return the plain losses, what the game implies and any doubt, then what went wrong."""
     facts = plain_facts(result.losses, result.settings.remove, result.network.undirected)
-    tellers = _cannot_tell, _totals, _which, _runaway, _drift, _endings
-    return [*facts, *(tell(result) for tell in tellers)]
+    answers = [Caveat(tell(result)) for tell in (_cannot_tell, _totals, _runaway)]
+    return [*facts, *answers, _which(result), _drift(result), Caveat(_endings(result))]
+
+
+def details(result: WhatIf) -> list[str]:
+    """Say how the run with the change ended, if there is only one."""
+    return result.changed.findings() if len(result.draws) == 1 else []
 
 
 def checks(result: WhatIf) -> list[str]:
@@ -45,10 +53,15 @@ def _median(values: pd.Series[int]) -> int:
 
 
 def _span(values: pd.Series[int]) -> str:
-    """Return a range that holds at least nine draws in ten."""
+    """Return a range that holds at least 90% of the simulations."""
     low = int(np.quantile(values.dropna(), 0.05, method="lower"))
     high = int(np.quantile(values.dropna(), 0.95, method="higher"))
     return f"{low:,}" if low == high else f"{low:,} to {high:,}"
+
+
+def _ties(values: pd.Series[int]) -> str:
+    span = _span(values)
+    return "1 tie" if span == "1" else f"{span} ties"
 
 
 def _cannot_tell(result: WhatIf) -> str:
@@ -57,13 +70,13 @@ def _cannot_tell(result: WhatIf) -> str:
     if result.fit and result.network.undirected:
         why = "every tie is returned, so the network does not show who chose whom"
     elif result.settled.mean() < 0.5:
-        return "The game has no settled answer: the figures below rest on runs that did not settle."
+        return "The game has no settled answer: most of its simulations did not settle."
     elif result.fit and _median(draws["drift"]) > result.network.ties.nnz / 4:
         why = "the inferred motives move far from the observed network even when nothing changes"
     elif "knife_edge" in draws and _median(draws["knife_edge"]) > changes / 2:
-        why = "the least move of the cost would bring most of the changes below"
+        why = "the least move of the cost would bring most of the game's changes"
     elif "with_more_habit" in draws and _median(draws["with_more_habit"]) < changes / 2:
-        why = "most of the changes below vanish if people hold on to their ties a little more"
+        why = "most of the game's changes vanish if people hold on to their ties a little more"
     else:
         return ""
     how = "the others would react" if result.settings.remove else "much would change"
@@ -77,17 +90,12 @@ def _totals(result: WhatIf) -> str:
     if result.to_frame().empty:
         return f"{lead} {who} change no tie{among}."
     added, dropped = (_median(draws[way]) for way in ("gained", "lost"))
-    adding = count(added, "tie") if added else "no ties"
-    dropping = f"{dropped:,}" if dropped else "none"
-    ranges = [
-        f"{verb} between {span.replace(' to ', ' and ')}"
-        for way, verb in (("gained", "add"), ("lost", "drop"))
-        if " to " in (span := _span(draws[way])) and len(draws) >= _ENOUGH_DRAWS
-    ]
-    spread = (
-        f"; in 90% of {len(draws):,} simulations they {', and '.join(ranges)}" if ranges else ""
-    )
-    return f"{lead} {who} add {adding} and drop {dropping}{among}{spread}."
+    parts = [count(added, "tie") if added else "no ties", f"{dropped:,}" if dropped else "none"]
+    within = f" in 90% of {len(draws):,} simulations"
+    for place, way in enumerate(("gained", "lost")):
+        if " to " in (span := _span(draws[way])) and len(draws) >= _ENOUGH_DRAWS:
+            parts[place], within = f"{parts[place]} ({span}{within})", ""
+    return f"{lead} {who} add {parts[0]} and drop {parts[1]}{among}."
 
 
 def _which(result: WhatIf) -> str:
@@ -97,8 +105,10 @@ def _which(result: WhatIf) -> str:
     steady, parts = ties[ties["firm"]], []
     for way, verb in (("lost", "drops"), ("gained", "adds")):
         if len(these := steady[steady[way] >= result.FIRM]):
-            pairs = (these["source"] + " → " + these["target"]).tolist()
-            parts.append(f"{verb} the tie{'s' if len(pairs) > 1 else ''} {some(pairs, 3)}")
+            pairs = [*map(tie, these["source"], these["target"])]
+            parts.append(
+                f"{verb} the tie{'s' if len(pairs) > 1 else ''} {several(pairs, 2, 'other ties')}"
+            )
     changes = ", and ".join(parts)
     if runs < _ENOUGH_DRAWS:
         few = "one simulation" if runs == 1 else f"only {runs} simulations"
@@ -107,10 +117,13 @@ def _which(result: WhatIf) -> str:
     if not changes:
         return (
             f"The game does not settle which ties: of the {len(ties):,} that it ever changes, "
-            f"none changes robustly in {result.FIRM:.0%} of simulations."
+            f"none changes in {result.FIRM:.0%} of simulations and also under slightly different "
+            "assumptions."
         )
     rest = len(ties) - len(steady)
-    doubt = f"; {count(rest, 'other change is', 'other changes are')} less steady" if rest else ""
+    doubt = (
+        f", while {count(rest, 'other change is', 'other changes are')} less sure" if rest else ""
+    )
     return f"In at least {result.FIRM:.0%} of {runs:,} simulations the game {changes}{doubt}."
 
 
@@ -119,9 +132,9 @@ def _knife_edge(result: WhatIf) -> str:
         return ""
     way = "rise" if result.settings.cost > 1 else "fall"
     return (
-        f"In a typical draw, {ties:,} of the changes would follow from any {way} in cost, however "
-        "small, because the fit leaves some actors exactly indifferent. They say nothing about "
-        f"a {way} of this size."
+        f"In a typical simulation, {ties:,} of the changes would follow from any {way} in cost, "
+        "however small, because the fit leaves some actors exactly indifferent. They say "
+        f"nothing about a {way} of this size."
     )
 
 
@@ -130,18 +143,18 @@ def _runaway(result: WhatIf) -> str:
     if not runs or not result.fit or "max_ties" in result.settings.variants:
         return ""
     return (
-        f"In {count(runs, 'draw')} the ties more than double: without a cap, each closed triad "
-        f"makes the next tie pay. If people can keep only so many ties, give {option('max_ties')}."
+        f"In {count(runs, 'simulation')} the ties more than double, as each closed triad makes the "
+        f"next tie pay: if people can keep only so many, give {option('max_ties')}."
     )
 
 
 def _drift(result: WhatIf) -> str:
     if not (drift := result.draws["drift"]).any():
         return ""
-    where = "observed network" if result.fit else "start"
+    where = "observed network" if result.fit else "starting network"
     return (
-        f"Even with nothing changed, the game adds or drops {_span(drift)} against the {where}, "
-        f"which has {count(result.network.ties.nnz, 'tie')}; the changes above come on top of that."
+        f"That does not count the {_ties(drift)} that the game adds or drops even with nothing "
+        f"changed (the {where} has {result.network.ties.nnz:,})."
     )
 
 
@@ -151,14 +164,14 @@ def _habits(result: WhatIf) -> str:
         return ""
     sentence = (
         f"The motives do not explain the ties of {count(len(held), 'actor')}. Each is given a "
-        "habit: the least attachment to the observed ties that keeps them (median "
-        f"{held.median():.2g} of the cost of a tie)."
+        "habit, that is, a reluctance to change any tie, just strong enough to keep the observed "
+        f"ones (at the median, {held.median():.2g} times the cost of a tie)."
     )
     if "drift_without_habit" not in draws:
         without = option("habit", False)
         return f"{sentence} To see how far the motives alone would drift, use {without}."
     return (
-        f"{sentence} The motives alone would add or drop {_span(draws['drift_without_habit'])}, "
+        f"{sentence} The motives alone would add or drop {_ties(draws['drift_without_habit'])}, "
         f"in a network of {ties}."
     )
 
@@ -169,26 +182,29 @@ def _more_habit(result: WhatIf) -> str:
         return ""
     return (
         "The data cannot rule out that people hold on to their ties more than this. With every "
-        f"habit stronger by {result.MORE_HABIT:g} of the cost of a tie, a typical draw keeps "
-        f"{_median(draws['with_more_habit']):,} of its {count(changes, 'change')}."
+        f"habit stronger by {result.MORE_HABIT:g} times the cost of a tie, a typical "
+        f"simulation keeps {_median(draws['with_more_habit']):,} of its {count(changes, 'change')}."
     )
 
 
 def _sets(result: WhatIf) -> str:
     if not result.fit:
         return ""
-    table = result.fit.to_frame().dropna(subset="loss")
+    table = estimates_of(result.fit).dropna(subset="loss")
     width = np.max([table[f"{m}_high"] - table[f"{m}_low"] for m in PAPER_MOTIVES], axis=0)
     if not (wide := int((width > 0).sum())):
-        return "Each actor's motives fit at one point, so draws differ only in the order of moves."
+        return (
+            "One set of motives fits each actor best, so simulations differ only in who moves when."
+        )
     sentence = (
-        f"Many motives fit equally well for {wide:,} of {count(len(table), 'actor')}. Each draw "
-        "takes one of them and an order of moves, so shares of draws are not probabilities."
+        f"Many motives fit equally well for {wide:,} of {count(len(table), 'actor')}. Each "
+        "simulation picks among them, so a share of simulations is not a probability."
     )
     if endless := int(np.isinf(width).sum()):
         sentence += (
-            f" For {count(endless, 'actor')} they go on without limit, and were cut off "
-            f"{result.settings.bound:g} past the corners of the set ({option('bound')})."
+            f" For {count(endless, 'actor')} the data set no limit on some motive. Simulations let "
+            f"it exceed what their ties call for by at most {result.settings.bound:g}, in units of "
+            f"the cost of a tie ({option('bound')})."
         )
     return sentence
 
@@ -210,8 +226,8 @@ def _endings(result: WhatIf) -> str:
     ends = {"cycle": "ended in a cycle", "unsettled": f"hit {limits}"}
     parts = [f"{tally[end]:,} {text}" for end, text in ends.items() if end in tally]
     return (
-        f"{tally.sum() - tally.get('converged', 0):,} of {tally.sum():,} runs did not converge: "
-        f"{some(parts)}. Each is counted as it stood at the end."
+        f"{tally.sum() - tally.get('converged', 0):,} of {tally.sum():,} runs did not converge "
+        f"({some(parts)}), and are counted as they stood at the end."
     )
 
 

@@ -1,8 +1,10 @@
 """The README and the worked examples run as printed, and the manual keeps up with the product.
 
 A ``text`` block shows what the last command of the block before it prints, or all that a Python
-block prints. One that ends in ``...`` shows only the first lines. In one that follows
-``<!-- sampled -->``, only the words are compared, since its numbers come from Markov chains.
+block prints. One that starts with ``...`` leaves out what was read, and one that ends in ``...``
+shows only the first lines. In one that follows ``<!-- sampled -->``, only the words are compared,
+since its numbers come from Markov chains or many plays, which differ between processors. Its words
+must not hang on a near-tie: cut the block short if they change with the seed.
 
 After a change to the output, ``python tests/examples/test_manual.py`` rewrites those blocks and
 retakes the pictures. The prose around them still needs reading.
@@ -77,6 +79,8 @@ def as_it_runs(page, folder):
                 output = printed(command, line)
         elif language == "text":
             shown, lines = body.splitlines(), [line.rstrip() for line in output.splitlines()]
+            if shown[0] == "...":
+                lines = ["...", *lines[lines.index("") + 1 :]]
             if shown[-1] == "...":
                 lines = [*lines[: len(shown) - 1], "..."]
             return "\n".join(["```text", *lines, "```"])
@@ -102,6 +106,12 @@ def test_a_page_shows_what_its_commands_print(page, tmp_path):
     assert without_sampled_numbers(as_it_runs(page, tmp_path)) == without_sampled_numbers(text)
     for path in re.findall(r"`((?:out|examples)/[\w./-]+)`", text):
         assert path.startswith("out/manual") or (tmp_path / path).exists()
+
+
+def test_the_pages_can_be_followed_in_one_folder():
+    text = "\n".join(page.read_text(encoding="utf-8") for page in PAGES)
+    uses = set(re.findall(r"^stratnet (\S+) .*-o (\S+)", text, re.MULTILINE))
+    assert len(uses) == len({folder for _, folder in uses}) > 10
 
 
 def test_the_api_pages_hold_every_public_name():

@@ -238,3 +238,11 @@ def test_a_form_that_starts_with_the_time_may_hold_several_choices(save):
     header, *rows = slots(["Your name", "Sit with", "Or else"])
     path = save([["Timestamp", *header], *(["2024/03/01 9:10", *row] for row in rows)])
     assert ties(sn.read(path, **ways(path)[0])) == expected(NAMES)
+
+
+def test_a_small_grids_last_row_is_not_taken_for_a_header(tmp_path):
+    (path := tmp_path / "grid.csv").write_text(
+        "Your name,Friend? [Ana],Friend? [Ben],Friend? [Cai]\n"
+        "Ana,No,Yes,No\nBen,Yes,No,Yes\nCai,No,Yes,No\n"
+    )
+    assert ties(sn.read(path)) == {("Ana", "Ben"), ("Ben", "Ana"), ("Ben", "Cai"), ("Cai", "Ben")}

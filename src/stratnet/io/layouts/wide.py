@@ -84,7 +84,7 @@ def _may_be_survey(cells: pd.DataFrame, start: int) -> bool:
 def _header_row(cells: pd.DataFrame) -> int:
     """Return the first row that numbers a question, or else the first below the titles."""
     top = cells.head(SAMPLE)
-    for start in range(min(TITLES, len(top))):
+    for start in range(min(TITLES, len(top) - 1)):  # A header has a row below it.
         header = top_rows(top.iloc[start:], 1)[0]
         full = sum(map(bool, header)) > len(header) / 2
         if (

@@ -152,3 +152,20 @@ def test_a_tie_that_its_habit_exactly_pays_for_is_kept(seed):
     result = sn.what_if(sn.datasets.sampson(), remove="Peter", draws=8, seed=seed)
     assert result.habits["Louis"] == pytest.approx(1)
     assert result.to_frame().query("source == 'Louis' and target == 'Albert'").empty
+
+
+@pytest.mark.parametrize(
+    "extreme",
+    [
+        {"preferences": sn.Preferences.from_motives(reciprocity=9e11)},
+        {"preferences": sn.Preferences(9e11, 0, delta=1)},
+        {"preferences": sn.Preferences(0, 0, gamma=1e-12)},
+        {"habit": False, "change_cost": 9e11},
+        {"habit": False, "pair_bonus": np.full((18, 18), -9e11)},
+    ],
+)
+def test_a_cost_that_takes_an_amount_past_its_limit_is_refused_before_any_work(extreme):
+    told = []
+    with pytest.raises(sn.InputError, match="At the new cost of a tie"):
+        sn.what_if(sn.datasets.sampson(), cost=0.5, progress=lambda *a: told.append(a), **extreme)
+    assert not told

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from hashlib import blake2b
-from itertools import product
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
@@ -12,6 +11,7 @@ from scipy.sparse import csr_array
 
 from stratnet.core.checks import MOST, amount, whole
 from stratnet.core.errors import InputError, LimitError
+from stratnet.core.interrupts import between_kernels
 from stratnet.core.kernel_plans import prepare
 from stratnet.core.options import option
 from stratnet.core.parallel import Progress
@@ -19,11 +19,10 @@ from stratnet.core.prose import count, some
 from stratnet.core.results import Result
 from stratnet.core.seeds import generator
 from stratnet.formation.starts import starting_network
-from stratnet.formation.turns import PASSES, Turns, snapshot
+from stratnet.formation.turns import PASSES, Turns
 from stratnet.io.source import Origin
 from stratnet.model.game import HasPreferences, Variants, game_of, variants_of
 from stratnet.model.preferences import Preferences
-from stratnet.model.terms import Neighbourhood
 from stratnet.network.network import Network, NetworkLike
 from stratnet.network.order import canonical_order
 
@@ -174,7 +173,8 @@ def form(
     if kind == "best":
         prepare("response")
     turns = Turns(game, keys[order], float(noise))
-    outcome, period, history = _run(turns, kind, rounds, progress)
+    with between_kernels(progress) as report:
+        outcome, period, history = _run(turns, kind, rounds, report)
 
     before, back = net.take(np.flatnonzero(stays)), np.argsort(order)
     ties = turns.live.ties()[back][:, back].sorted_indices()
@@ -198,29 +198,19 @@ def _checked(dynamics: str, noise: float) -> str:
 
 
 def _run(
-    turns: Turns, kind: str, rounds: int, progress: Progress | None
+    turns: Turns, kind: str, rounds: int, progress: Progress
 ) -> tuple[Outcome, int | None, pd.DataFrame]:
-    movers, passes = np.flatnonzero(turns.live.adj.answered), PASSES if kind == "logit" else 1
-    batches = np.array_split(movers, 1 + len(movers) // 256)
-    around = Neighbourhood.empty(len(turns.keys))
-    records = [(0, *snapshot(turns.live.adj, turns.tastes, around))]
+    records = [_record(turns, progress)]
     seen = {_fingerprint(turns.live.ties()): 0}
     outcome: Outcome = "sampled" if kind == "logit" else "unsettled"
     period = None
     for number in range(1, rounds + 1):
-        changes, turns.proven = 0, True
-        for step, actors in product(range(number * passes, (number + 1) * passes), batches):
-            changes += turns.take(kind, actors, step)
-            if turns.live.adj.out_ptr[-1] > 8 * MOST_TIES:
-                raise LimitError(
-                    f"The network grew too dense. Use {option('max_ties')} or less noise."
-                )
-            if progress:
-                progress("Rounds", number - 1, rounds)
-        records.append((changes, *snapshot(turns.live.adj, turns.tastes, around)))
+        _round(turns, kind, number, progress)
+        records.append(_record(turns, progress))
+        progress("Rounds", number, rounds)
         if kind == "logit":
             continue
-        if not changes:
+        if not turns.changes:
             outcome = "converged" if turns.proven else "unsettled"
             break
         if (first := seen.setdefault(_fingerprint(turns.live.ties()), number)) < number:
@@ -231,6 +221,26 @@ def _run(
     history["mean_payoff"] = history.payoff / len(turns.keys)
     shown = ["ties", "changes", "reciprocity", "mean_payoff"]
     return outcome, period, history[shown].rename_axis("round")
+
+
+def _round(turns: Turns, kind: str, number: int, progress: Progress) -> None:
+    passes, movers = PASSES if kind == "logit" else 1, len(turns.movers)
+    turns.changes, turns.proven, stage = 0, True, f"Turns in round {number:,}"
+    for step in range(passes):
+        for done in turns.take(kind, number * passes + step):
+            if turns.live.adj.out_ptr[-1] > 8 * MOST_TIES:
+                raise LimitError(
+                    f"The network grew too dense. Use {option('max_ties')} or less noise."
+                )
+            progress(stage, (step * movers + done) // passes, movers)
+
+
+def _record(turns: Turns, progress: Progress) -> tuple[int, int, int, float]:
+    totals = np.zeros(3)
+    for done in turns.count(totals):
+        progress("Adding up payoffs", done, len(turns.keys))
+    ties, returned, payoff = totals.tolist()
+    return turns.changes, int(ties), int(returned), payoff
 
 
 def _fingerprint(ties: csr_array[np.float64]) -> bytes:

@@ -11,12 +11,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from stratnet.core.arrays import Floats, Indices, Ints
-from stratnet.core.kernels import bare_subkernel, kernel, subkernel
+from stratnet.core.kernels import bare_subkernel, kernel
+from stratnet.formation.best_response.candidates import in_reach
 from stratnet.formation.best_response.diagram import TOLERANCE
-from stratnet.formation.best_response.response import best_single, in_reach
 from stratnet.model.adjacency import Adjacency, may_choose
 from stratnet.model.game import SAME, Tastes, surcharge, worth
 from stratnet.model.terms import (
+    CLOSURE,
     CYCLES,
     MUTUAL,
     ONE_STEP,
@@ -25,6 +26,7 @@ from stratnet.model.terms import (
     TWO_STEPS,
     WALK_ROWS,
     Neighbourhood,
+    change_statistics,
     count_walks,
     received,
     received_statistics,
@@ -101,7 +103,7 @@ def _place(adj: Adjacency, tastes: Tastes, standing: Standing, actors: Indices) 
         tree[node, _CYCLES] = tastes.motives[j, CYCLES]
         for column, row in ((_ONE, ONE_STEP), (_TWO, TWO_STEPS), (_MUTUAL, MUTUAL)):
             tree[node, column] = standing.walks[row, j]
-        tree[node, _SLOPE] = -1 - surcharge(tastes, ties, adj.cap[j], False)
+        tree[node, _SLOPE] = -1 - surcharge(tastes, ties, adj.cap[j], np.bool_(0))
         kind = tastes.covariates.codes[j, SAME]
         tree[node, _KIND], tree[node, _MINUS_KIND] = kind, -kind
         tree[node, _GROUP], tree[node, _MINUS_GROUP] = adj.group[j], -adj.group[j]
@@ -114,34 +116,74 @@ def _place(adj: Adjacency, tastes: Tastes, standing: Standing, actors: Indices) 
                 tree[node, column] = most
 
 
-@kernel
+class Meeting(NamedTuple):
+    """Scratch space beside a ``Neighbourhood``. Each thread needs its own."""
+
+    back: Floats
+    """The slopes of the ties received."""
+    listed: Indices
+
+    @classmethod
+    def empty(cls, actors: int) -> "Meeting":
+        return cls(np.zeros((actors, STRENGTH + 1)), np.empty(actors, np.int32))
+
+
 def find_moves(
     adj: Adjacency,
     tastes: Tastes,
     standing: Standing,
     actors: Ints,
     around: Neighbourhood,
-    back: Floats,
-    moves: Any,
-) -> None:
-    """Write a ``MOVE`` for each actor: its best change of one tie, or else one with a partner.
+    meeting: Meeting,
+) -> Any:
+    """Return a ``MOVE`` for each actor: its best change of one tie, or else one with a partner."""
+    moves = np.zeros(len(actors), MOVE)
+    _find_moves(adj, tastes, standing, actors, around, meeting, moves.view(np.uint8))
+    return moves
 
-    ``back`` is scratch space like ``around.slopes``.
-    """
+
+@kernel
+def _find_moves(
+    adj: Adjacency,
+    tastes: Tastes,
+    standing: Standing,
+    actors: Ints,
+    around: Neighbourhood,
+    meeting: Meeting,
+    raw: Any,
+) -> None:
+    """The moves come as bytes, since a plan for compiling cannot describe records."""
+    moves, (back, listed) = raw.view(MOVE), meeting
     for at, i in enumerate(actors):
         move = moves[at]
-        move.partner_gain, move.joint = 0.0, False
-        listed = in_reach(adj, tastes, i, around, around.near[:0])
-        move.partner, move.new_tie, move.gain = best_single(adj, tastes, i, around, listed)
-        if move.partner >= 0:
-            r = around.row[move.partner]
-            move.tie, move.tie_back = around.slopes[r, STRENGTH], around.slopes[r, RECIPROCITY]
-            move.new_tie_back = move.tie_back
-        elif adj.answered[i] and not np.isnan(tastes.alpha[i]):
+        change_statistics(adj, i, around)
+        _try_alone(adj, tastes, i, around, listed, move)
+        if move.partner < 0 and adj.answered[i] and not np.isnan(tastes.alpha[i]):
+            size = in_reach(adj, tastes, i, around, listed, 0.0, 0.0, -np.inf)
             received_statistics(adj, around, standing.walks[ONE_STEP], back)
-            _try_partners(adj, tastes, standing, i, listed, around, back, move)
+            _try_partners(adj, tastes, standing, i, listed[:size], around, back, move)
             if move.partner < 0:
-                _try_strangers(adj, tastes, standing, i, around, back, move)
+                _try_strangers(adj, tastes, standing, i, listed[:1], around, back, move)
+
+
+@bare_subkernel
+def _try_alone(
+    adj: Adjacency, tastes: Tastes, i: int, around: Neighbourhood, listed: Indices, move: Any
+) -> None:
+    """Write the best change of one tie, if any gains."""
+    ties, slopes = adj.out_end[i] - adj.out_ptr[i], around.slopes
+    to_add = surcharge(tastes, ties, adj.cap[i], np.bool_(0))
+    to_keep = surcharge(tastes, ties, adj.cap[i], np.bool_(1))
+    size = in_reach(adj, tastes, i, around, listed, tastes.motives[i, CLOSURE], 0.0, to_add)
+    move.partner = -1
+    for k in listed[:size]:
+        r = around.row[k]
+        held = slopes[r, STRENGTH]
+        slope = worth(tastes, i, k, slopes, r) - (to_keep if held else to_add)
+        new = 1.0 if slope > 0 else 0.0
+        if new != held and slope * (new - held) > max(move.gain, TOLERANCE):
+            move.partner, move.tie, move.new_tie, move.gain = k, held, new, slope * (new - held)
+            move.tie_back = move.new_tie_back = slopes[r, RECIPROCITY]
 
 
 @bare_subkernel
@@ -185,12 +227,13 @@ def _try_partners(
                 move.gain, move.partner_gain = gain, partner_gain
 
 
-@subkernel
+@bare_subkernel
 def _try_strangers(
     adj: Adjacency,
     tastes: Tastes,
     standing: Standing,
     i: int,
+    one: Indices,
     around: Neighbourhood,
     back: Floats,
     move: Any,
@@ -199,8 +242,8 @@ def _try_strangers(
     tree, leaves, walks = standing.tree, len(standing.tree) // 2, standing.walks
     own = walks[ONE_STEP, i], walks[MUTUAL, i]
     offered = walks[ONE_STEP, i], walks[TWO_STEPS, i]
-    slope = -1 - surcharge(tastes, adj.out_end[i] - adj.out_ptr[i], adj.cap[i], False)
-    kind, one, node = tastes.covariates.codes[i, SAME], np.empty(1, np.int32), 1
+    slope = -1 - surcharge(tastes, adj.out_end[i] - adj.out_ptr[i], adj.cap[i], np.bool_(0))
+    kind, node = tastes.covariates.codes[i, SAME], 1
     while node and move.partner < 0:
         best = tree[node]
         hopeful = -best[_MINUS_GROUP] <= adj.group[i] <= best[_GROUP]
@@ -226,7 +269,7 @@ def _try_strangers(
         node -= 1
 
 
-@subkernel
+@bare_subkernel
 def _meet(a: _Side, b: _Side, whole: bool) -> tuple[float, float, float, float]:
     """Return new strengths and gains for ``a`` and ``b``; the gains are 0 if they have no move."""
     for attempt in range(5):  # The top corner, a bargain on each edge, then each tie alone.
@@ -243,13 +286,13 @@ def _meet(a: _Side, b: _Side, whole: bool) -> tuple[float, float, float, float]:
     return 0.0, 0.0, 0.0, 0.0
 
 
-@subkernel
+@bare_subkernel
 def _gain(side: _Side, sent: float, got_before: float, got: float) -> float:
     from_other = (got - got_before) * (side.p + sent * (side.r + side.s * (got + got_before)))
     return from_other + (sent - side.tie) * side.slope
 
 
-@subkernel
+@bare_subkernel
 def _bargain(a: _Side, b: _Side) -> float:
     """With ``b``'s tie at 1, return midway between the least it asks and the most ``a`` gives."""
     start, loss = a.tie, (1 - b.tie) * b.slope

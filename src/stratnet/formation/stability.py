@@ -6,16 +6,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from stratnet.core.arrays import Bools, Floats, Indices, Ints
+from stratnet.core.arrays import Bools, Ints
 from stratnet.core.checks import amount
+from stratnet.core.interrupts import between_kernels
 from stratnet.core.kernel_plans import prepare
 from stratnet.core.parallel import Progress, in_batches, per_thread
 from stratnet.formation import pairs
-from stratnet.formation.best_response.response import Response, respond
+from stratnet.formation.best_response.candidates import Shortlist, ladder_of
+from stratnet.formation.best_response.response import CONTENT, Response, respond
 from stratnet.formation.verdict import Stability
+from stratnet.model.adjacency import batch_size
 from stratnet.model.game import Game, HasPreferences, game_of, variants_of
 from stratnet.model.preferences import Preferences
-from stratnet.model.terms import CLOSURE, STRENGTH, Neighbourhood
+from stratnet.model.terms import Neighbourhood
 from stratnet.network.network import NetworkLike, as_network
 from stratnet.network.order import canonical_order
 
@@ -180,28 +183,19 @@ def best_response(
     game = game_of(net, preferences, variants, canonical_order(net))
     rows = game.network.labels.get_indexer(net.labels[net.positions(actors)])
     responses: dict[int, Response] = {}
+    prepare("response")
     _search(game, rows[game.adj.answered[rows]], steps, responses, progress)
     return _frame(game, responses).iloc[rows].drop(columns="content")
 
 
-def distant_actors(game: Game) -> Indices:
-    """Return those with enough ties to be worth choosing for closure alone."""
-    tastes, ties = game.tastes, game.network.ties
-    links: Floats = ties.sum(axis=0) + ties.sum(axis=1)
-    pays = tastes.motives[:, CLOSURE].max() * links + max(tastes.same_bonus, 0) > 1
-    return np.flatnonzero(pays).astype(np.int32)
-
-
 def _moves(game: Game, progress: Progress | None) -> Any:
     size, standing = len(game.network), pairs.standing_of(game.adj, game.tastes)
-    scratch = per_thread(lambda: (Neighbourhood.empty(size), np.zeros((size, STRENGTH + 1))))
+    scratch = per_thread(lambda: (Neighbourhood.empty(size), pairs.Meeting.empty(size)))
 
     def work(part: Ints) -> Any:
-        moves = np.zeros(len(part), pairs.MOVE)
-        pairs.find_moves(game.adj, game.tastes, standing, part, *scratch(), moves)
-        return moves
+        return pairs.find_moves(game.adj, game.tastes, standing, part, *scratch())
 
-    batch = size if size <= _FEW else None
+    batch = size if size <= _FEW else min(batch_size(game.adj), 1 + size // 8)
     return np.concatenate(
         in_batches(work, np.arange(size), stage="Checking pairs", progress=progress, batch=batch)
     )
@@ -237,18 +231,20 @@ def _search(
     progress: Progress | None,
 ) -> None:
     """Share the steps among these actors, and keep each response that is proven or better."""
-    distant, each = distant_actors(game), steps / max(len(actors), 2)
-    scratch = per_thread(lambda: Neighbourhood.empty(len(game.network)))
+    size, ladder, each = len(game.network), ladder_of(game.adj), steps / max(len(actors), 2)
+    scratch = per_thread(lambda: (Neighbourhood.empty(size), Shortlist.empty(size)))
 
     def work(part: Ints) -> None:
-        around = scratch()
-        for i in part.tolist():
-            found = respond(game.adj, game.tastes, i, around, distant, each)
+        while len(part):
+            at, found = respond(game.adj, game.tastes, ladder, part, *scratch(), each)
+            responses.update(dict.fromkeys(part[:at].tolist(), CONTENT))
+            i, part = int(part[at]), part[at + 1 :]
             if found.proven or i not in responses or found.gain > responses[i].gain:
                 responses[i] = found
 
-    batch = _FEW if len(game.network) <= _FEW else 1 + len(actors) // 64
-    in_batches(work, actors, stage="Finding best responses", progress=progress, batch=batch)
+    batch = _FEW if size <= _FEW else min(batch_size(game.adj), 1 + len(actors) // 64)
+    with between_kernels(progress) as report:
+        in_batches(work, actors, stage="Finding best responses", progress=report, batch=batch)
 
 
 def _frame(game: Game, responses: dict[int, Response]) -> pd.DataFrame:

@@ -1,13 +1,24 @@
 """What an actor does on its turn, under each kind of dynamics."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
-from stratnet.core.arrays import Indices, Ints
+from stratnet.core.arrays import Floats, Indices, Ints
 from stratnet.core.kernels import kernel
 from stratnet.core.seeds import mix, uniform
 from stratnet.formation import pairs
+from stratnet.formation.best_response.candidates import Shortlist, add_links, ladder_of
 from stratnet.formation.best_response.response import respond
-from stratnet.model.adjacency import Adjacency, ChangingAdjacency, both_ways, may_choose, try_ties
+from stratnet.model.adjacency import (
+    Adjacency,
+    ChangingAdjacency,
+    batch_size,
+    both_ways,
+    by_group,
+    may_choose,
+    try_ties,
+)
 from stratnet.model.game import Game, Tastes, bonus, surcharge, worth
 from stratnet.model.terms import (
     CLOSURE,
@@ -25,71 +36,78 @@ _STEPS_EACH = 2e8
 
 
 class Turns:
-    """A network in motion. Each turn returns how many ties it changed."""
+    """A network in motion.
+
+    Each kind of pass gives the actors their turns, and yields the number done after every short
+    stretch of work.
+    """
 
     def __init__(self, game: Game, keys: Ints, noise: float) -> None:
         """``keys`` are random numbers that belong to the actors, whoever else takes part."""
         self.live, self.tastes, self.keys = ChangingAdjacency(game.adj), game.tastes, keys
-        self.noise = noise
-        size, group = len(keys), game.adj.group
-        self._around, self._back = Neighbourhood.empty(size), np.zeros((size, STRENGTH + 1))
-        self._members = np.argsort(group, kind="stable").astype(np.int32)
-        self._first = np.concatenate([[0], game.adj.group_size.cumsum()])
-        self._peers = np.split(self._members, self._first[1:])
-        self._ranked_in = -1
-        self.proven = True
+        self.noise, self.movers = noise, np.flatnonzero(game.adj.answered)
+        self._around, self._groups = Neighbourhood.empty(len(keys)), by_group(game.adj)
+        self.changes, self.proven = 0, True
 
-    def take(self, kind: str, actors: Ints, number: int) -> int:
-        """Give these actors their turns in a pass, and return how many ties changed."""
+    def take(self, kind: str, number: int) -> Iterator[int]:
+        """Make the pass with this number."""
         if kind == "logit":
-            return self.logit(actors, number)
-        if kind == "best":
-            return sum(map(self.best, actors.tolist()))
-        if self._ranked_in != number:
-            self._standing = pairs.standing_of(self.live.adj, self.tastes)
-            self._ranked_in = number
-        return sum(map(self.pairwise, actors.tolist()))
+            return self._logit(number)
+        return self._best() if kind == "best" else self._pairwise()
 
-    def best(self, i: int) -> int:
+    def count(self, totals: Floats) -> Iterator[int]:
+        """Add up the ties, those of them that are returned, and the payoff that actors control."""
+        size, batch = len(self.keys), batch_size(self.live.adj)
+        for first in range(0, size, batch):
+            end = min(first + batch, size)
+            _count(self.live.adj, self.tastes, self._around, first, end, totals)
+            yield end
+
+    def _next(self, done: int) -> Ints:
+        return self.movers[done : done + batch_size(self.live.adj)]
+
+    def _best(self) -> Iterator[int]:
         """Switch to a best response, if that gains."""
-        adj = self.live.adj
-        found = respond(adj, self.tastes, i, self._around, self._peers[adj.group[i]], _STEPS_EACH)
-        self.proven &= found.proven
-        if len(found.targets):
-            self.live.set_ties(i, found.targets, found.strengths)
-        return len(found.targets)
+        ladder, done = ladder_of(self.live.adj), 0
+        scratch = self._around, Shortlist.empty(len(self.keys)), _STEPS_EACH
+        closing = self.tastes.motives[:, CLOSURE].max() > self.tastes.quadratic
+        while len(actors := self._next(done)):
+            at, found = respond(self.live.adj, self.tastes, ladder, actors, *scratch)
+            self.proven &= found.proven
+            if len(found.targets):
+                self.live.set_ties(actors[at], found.targets, found.strengths)
+                self.changes += len(found.targets)
+                if closing:
+                    add_links(ladder, self.live.adj, actors[at], found.targets, found.strengths)
+            yield (done := done + at + 1)
 
-    def logit(self, actors: Ints, number: int) -> int:
+    def _logit(self, number: int) -> Iterator[int]:
         """Redraw a random few of each actor's ties, at log-odds of marginal payoff over noise.
 
         This is the logit response of Blume (1993), Games and Economic Behavior 5(3).
         """
-        changes, done = 0, 0
-        while done < len(actors):
-            drawing = self._members, self._first, self.keys, number, self.noise
+        drawing, done = (*self._groups, self.keys, number, self.noise), 0
+        while len(actors := self._next(done)):
             live = self.live.adj, self.live.limits, self.tastes, self._around
-            turns, changed, needed = _redraw_each(*live, actors[done:], drawing)
-            changes, done = changes + changed, done + turns
+            turns, changed, needed = _redraw_each(*live, actors, drawing)
+            self.changes += changed
             if needed:
                 self.live.repack(needed)
-        return changes
+            yield (done := done + turns)
 
-    def pairwise(self, i: int) -> int:
+    def _pairwise(self) -> Iterator[int]:
         """Change single ties while that gains, then make one move that a partner agrees to."""
-        changes, actor, moves = 0, np.array([i]), np.zeros(1, pairs.MOVE)
-        while True:
-            scratch = self._around, self._back, moves
-            pairs.find_moves(self.live.adj, self.tastes, self._standing, actor, *scratch)
-            j, tie, new_tie, tie_back, new_tie_back, *_, joint = moves.item()
-            if j < 0:
-                return changes
+        standing, done = pairs.standing_of(self.live.adj, self.tastes), 0
+        scratch = self._around, pairs.Meeting.empty(len(self.keys))
+        while len(actor := self.movers[done : done + 1]):
+            move = pairs.find_moves(self.live.adj, self.tastes, standing, actor, *scratch)
+            i, (j, tie, new_tie, tie_back, new_tie_back, *_, joint) = actor.item(), move.item()
             for a, b, old, new in ((i, j, tie, new_tie), (j, i, tie_back, new_tie_back)):
                 if old != new:
                     self.live.set_ties(a, np.array([b], np.int32), np.array([new]))
-                    pairs.after_tie(self.live.adj, self.tastes, self._standing, a, b)
-                    changes += 1
-            if joint:
-                return changes
+                    pairs.after_tie(self.live.adj, self.tastes, standing, a, b)
+                    self.changes += 1
+            yield (done := done + (joint or j < 0))
 
 
 @kernel
@@ -140,10 +158,11 @@ def _redraw_each(
 
 
 @kernel
-def snapshot(adj: Adjacency, tastes: Tastes, around: Neighbourhood) -> tuple[int, int, float]:
-    """Return the ties, those of them that are returned, and the payoff that actors control."""
-    ties, returned, payoff, own = 0, 0, 0.0, np.empty(STRENGTH + 1)
-    for i in range(len(adj.cap)):
+def _count(
+    adj: Adjacency, tastes: Tastes, around: Neighbourhood, first: int, end: int, totals: Floats
+) -> None:
+    ties, returned, payoff, own = totals[0], totals[1], totals[2], np.empty(STRENGTH + 1)
+    for i in range(first, end):
         own_features(adj, i, around, own)
         sent = adj.out_idx[adj.out_ptr[i] : adj.out_end[i]]
         for term in range(STRENGTH):
@@ -152,4 +171,4 @@ def snapshot(adj: Adjacency, tastes: Tastes, around: Neighbourhood) -> tuple[int
             payoff += around.slopes[around.row[k], STRENGTH] * (bonus(tastes, i, k) - 1)
             returned += around.slopes[around.row[k], RECIPROCITY] > 0
         ties, payoff = ties + len(sent), payoff - tastes.quadratic * len(sent) ** 2
-    return ties, returned, payoff
+    totals[0], totals[1], totals[2] = ties, returned, payoff

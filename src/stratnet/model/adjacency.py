@@ -13,6 +13,8 @@ from stratnet.core.kernels import bare_subkernel, kernel, subkernel
 from stratnet.core.options import option
 from stratnet.network.network import Network
 
+_BATCH_STEPS = 50_000_000
+
 
 class Adjacency(NamedTuple):
     """Ties by sender (``out``) and by receiver (``in``), in compressed rows with sorted indices."""
@@ -55,6 +57,23 @@ def adjacency_of(network: Network, max_ties: int | str | None = None) -> Adjacen
 def compressed(rows: csr_array | csc_array) -> tuple[Ints, Indices, Floats]:
     """Return copies of a sparse matrix's pointers, indices and values, typed for the kernels."""
     return rows.indptr.astype(np.int64), rows.indices.astype(np.int32), rows.data.astype(float)
+
+
+def by_group(adj: Adjacency) -> tuple[Indices, Ints]:
+    """Return the actors group by group, and where each group starts."""
+    members = np.argsort(adj.group, kind="stable").astype(np.int32)
+    return members, np.concatenate([[0], adj.group_size.cumsum()])
+
+
+def tie_list(adj: Adjacency) -> tuple[Ints, Indices, Floats]:
+    """Return each tie's sender, target and strength."""
+    ptr, targets, strengths = _packed(adj.out_ptr, adj.out_idx, adj.out_w, adj.out_end)
+    return np.arange(len(adj.cap)).repeat(np.diff(ptr)), targets, strengths
+
+
+def batch_size(adj: Adjacency) -> int:
+    """Return how many actors a kernel may serve at a time, so that progress is soon shown."""
+    return min(1 + _BATCH_STEPS // (len(adj.cap) + int(adj.out_ptr[-1])), 256)
 
 
 def check_caps(network: Network, adj: Adjacency, actors: Ints) -> None:

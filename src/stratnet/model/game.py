@@ -129,11 +129,12 @@ def _tastes(net: Network, wants: pd.DataFrame, variants: Variants, paired: Covar
 @bare_subkernel
 def bonus(tastes: Tastes, i: int, k: int) -> float:
     """Return what ``i``'s tie to ``k`` gains from the two bonuses."""
+    # Numba would compile ``covariate`` again for each column that it saw as a constant.
     covariates, total = tastes.covariates, 0.0
     if tastes.same_bonus:
-        total += tastes.same_bonus * covariate(covariates, SAME, i, k)
+        total += tastes.same_bonus * covariate(covariates, np.int64(SAME), i, k)
     if covariates.ptr[i] < covariates.ptr[i + 1]:
-        total += covariate(covariates, _PAIRED, i, k)
+        total += covariate(covariates, np.int64(_PAIRED), i, k)
     return total
 
 

@@ -12,15 +12,16 @@ import pandas as pd
 from stratnet.core.arrays import Bools, Floats, Ints
 from stratnet.core.checks import amount, check_memory, whole
 from stratnet.core.errors import InputError
-from stratnet.core.kernel_plans import prepare
+from stratnet.core.interrupts import between_kernels
 from stratnet.core.options import option
 from stratnet.core.parallel import Progress
 from stratnet.core.prose import some
 from stratnet.core.seeds import generator
 from stratnet.formation.dynamics import Formation, form
-from stratnet.inference.individual.estimate import infer
+from stratnet.inference.individual.estimate import estimate
 from stratnet.inference.individual.fit import Fit
 from stratnet.inference.population.result import Population
+from stratnet.model.covariates import covariates_of
 from stratnet.model.game import variants_of
 from stratnet.model.preferences import Preferences
 from stratnet.model.terms import MOTIVES, PAPER_MOTIVES
@@ -189,16 +190,15 @@ def what_if(
     check_memory(0 if preferences else 8 * len(MOTIVES) * draws * len(net), "draws")
     if preferences and not isinstance(preferences, Preferences):
         raise InputError("preferences must be a stratnet.Preferences. Pass a fit as the source.")
+    _check_amounts(net, settings, preferences)
     fit = None
     if not preferences:
-        prepare("exact", "response")
-        estimate = partial(infer, max_ties=max_ties, progress=progress)
-        fit = source if isinstance(source, Fit) else estimate(net)
+        infer = partial(estimate, max_ties=max_ties, progress=progress, plans=("response",))
+        fit = source if isinstance(source, Fit) else infer(net)
         if max_ties is None and fit.settings.max_ties is not None:
             settings = replace(settings, variants={**variants, "max_ties": fit.settings.max_ties})
-    inner = progress if len(net) > _SMALL else None  # There, one draw takes long enough to follow.
-    run = partial(form, dynamics=dynamics, noise=noise, rounds=rounds, progress=inner)
-    runs = _draws(net, fit, settings, preferences, run, inner)
+    run = partial(form, dynamics=dynamics, noise=noise, rounds=rounds)
+    runs = _draws(net, fit, settings, preferences, run, progress)
     return _gather(net, fit, settings, runs, progress)
 
 
@@ -236,15 +236,41 @@ def _check(settings: WhatIfSettings) -> None:
         )
 
 
-def _drawn(fit: Fit, settings: WhatIfSettings) -> Floats:
+def _check_amounts(net: Network, settings: WhatIfSettings, known: Preferences | None) -> None:
+    """Refuse before any work a cost that would take an amount, in its units, past the limit."""
+    given = {name: settings.variants.get(name, 0) for name in _IN_UNITS_OF_COST}
+    if "pair_bonus" in settings.variants:
+        listed = {"pair_bonus": given["pair_bonus"]}
+        bonuses = covariates_of(net, np.arange(len(net)), listed=listed).listed
+        given["pair_bonus"] = float(abs(bonuses).max(initial=0))
+
+    def check(cost: float) -> None:
+        for name, value in given.items():
+            amount(name, amount(name, value) * (1 / cost))
+        if known:
+            _dearer(known, cost).to_frame(net.labels, net.answered)
+
+    check(1.0)
+    try:
+        check(settings.cost)
+    except InputError as error:
+        raise InputError(
+            f"At the new cost of a tie, {error} Give a {option('cost')} nearer 1, or less extreme "
+            "amounts."
+        ) from None
+
+
+def _drawn(fit: Fit, settings: WhatIfSettings, progress: Progress | None) -> Floats:
     """Return draws x actors x motives, with zeros for non-respondents and for terms not fitted."""
     net, rng = fit.network, generator(settings.seed, _POINTS)
     points = np.zeros((settings.draws, len(net), len(MOTIVES)))
-    for i in canonical_order(net):
-        if net.answered[i]:
-            fits = fit.solution_set(net.labels[i])
-            drawn = draw_points(fits, settings.draws, settings.bound, rng)
-            points[:, i, : len(PAPER_MOTIVES)] = drawn
+    with between_kernels(progress) as report:
+        for done, i in enumerate(canonical_order(net), 1):
+            if net.answered[i]:
+                fits = fit.solution_set(net.labels[i])
+                drawn = draw_points(fits, settings.draws, settings.bound, rng)
+                points[:, i, : len(PAPER_MOTIVES)] = drawn
+            report("Drawing motives", done, len(net))
     return points
 
 
@@ -266,9 +292,13 @@ def _draws(
     # A row that gains at one minimiser gains as much at all, if the fit compared these very rows.
     alike = fit and (fit.settings.deviations, fit.settings.max_ties) == ("all", cap)
     shape = settings.draws, len(net), len(MOTIVES)
-    points = _drawn(fit, settings) if fit else np.broadcast_to(0.0, shape)
+    points = _drawn(fit, settings, progress) if fit else np.broadcast_to(0.0, shape)
     seeds = generator(settings.seed, _ORDERS).integers(2**31, size=len(points) - 1).tolist()
-    habit = none
+    habit, k = none, 0
+
+    def report(stage: str, done: int, total: int) -> None:
+        if progress:
+            progress(f"Draw {k + 1:,} of {settings.draws:,}, {stage.lower()}", done, total)
 
     def play(theta: Floats, seed: int, habit: Floats, cost: float, gone: Any = ()) -> Formation:
         game = with_habit(start, theta, habit, cost)
@@ -276,11 +306,11 @@ def _draws(
             game[name] = value * (1 / cost) if name in _IN_UNITS_OF_COST and cost != 1 else value
         if known:
             game["preferences"] = _dearer(known, cost)
-        return run(start=start, remove=gone, seed=seed, **game)
+        return run(start=start, remove=gone, seed=seed, progress=report, **game)
 
     for k, (theta, seed) in enumerate(zip(points, [settings.seed, *seeds], strict=True)):
         if settings.habit and (k == 0 or not alike or net.weighted):
-            habit = least_habit(start, theta, cap, progress)
+            habit = least_habit(start, theta, cap, report)
         held = habit + _TIE_BREAK if settings.habit else none
         runs = {
             "unchanged": play(theta, seed, held, 1.0),

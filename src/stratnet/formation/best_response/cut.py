@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from stratnet.core.arrays import Floats, Ints
-from stratnet.core.kernels import bare_subkernel, subkernel
+from stratnet.core.kernels import bare_subkernel, kernel, subkernel
 from stratnet.formation.best_response.choice import Choice
 
 _DRY = 1e-14
@@ -29,7 +29,7 @@ class _Flow(NamedTuple):
     """Each target's gain plus its shares. Below 0 it is a deficit."""
 
 
-@subkernel
+@kernel
 def best_cut(choice: Choice, gain: Floats, closure: float, limit: float) -> tuple[Floats, bool]:
     """Return a row that maximises a supermodular payoff, and whether that was reached in time.
 

@@ -137,3 +137,14 @@ def test_separate_groups_do_not_overlap():
     groups = [xy[list(group)] for group in nx.connected_components(graph)]
     for a, b in combinations(groups, 2):
         assert ((a.min(axis=0) > b.max(axis=0)) | (b.min(axis=0) > a.max(axis=0))).any()
+
+
+@pytest.mark.parametrize("name", FIGURES)
+def test_the_fullest_key_stays_on_the_sheet(name, sampson, monkeypatch):
+    frame = sampson.to_frame()
+    frame["beyond_chance"] = ~frame["leaning"].duplicated() & (frame["leaning"] != "none")
+    monkeypatch.setattr(type(sampson), "to_frame", lambda _: frame)
+    figure = getattr(sn.plot, name)(sampson)
+    FigureCanvasAgg(figure).draw()
+    key = figure.axes[0].get_legend().get_window_extent()
+    assert (key.max <= figure.bbox.max).all()

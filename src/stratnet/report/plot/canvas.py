@@ -122,13 +122,13 @@ def add_key(ax: Axes, entries: Sequence[Artist]) -> None:
     """Put the key above the axes, where it hides nothing."""
     if not entries:
         return
-    width = ax.bbox.width / ax.figure.dpi
+    labels = [str(entry.get_label()) for entry in entries]
     key = ax.legend(
         entries,
-        [str(entry.get_label()) for entry in entries],
+        labels,
         loc="lower left",
         bbox_to_anchor=(0, 1),
-        ncols=max(1, int(width / 1.6)),
+        ncols=_columns(labels, ax.bbox.width / ax.figure.dpi),
         frameon=False,
         fontsize=9,
         handlelength=1.6,
@@ -138,3 +138,11 @@ def add_key(ax: Axes, entries: Sequence[Artist]) -> None:
     )
     for text in key.get_texts():
         text.set(parse_math=False, usetex=False)
+
+
+def _columns(labels: Sequence[str], inches: float) -> int:
+    """Return the key's columns: one fewer than usual if long labels would run off the sheet."""
+    usual = max(1, int(inches / 1.6))
+    parts = np.array_split([len(label) for label in labels], usual)
+    needed = sum(0.4 + 0.068 * part.max() for part in parts if len(part))
+    return usual - 1 if needed > inches and 1 < len(labels) <= 2 * (usual - 1) else usual

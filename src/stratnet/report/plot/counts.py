@@ -102,7 +102,7 @@ def leanings(fit: Fit, *, ax: Axes | None = None) -> Figure:
         if chosen.any():
             look = looks.LEANINGS[leaning, beyond]
             style: dict[str, Any] = {"fc": look.fill, "ec": look.edge, "lw": 0.5}
-            style["hatch"] = "//" if leaning == "brokerage" else "." if leaning == "closure" else ""
+            style["hatch"] = "//" if leaning == "brokerage" else ""
             share = 100 * np.bincount(bar, chosen) / totals
             ax.bar(range(len(octaves)), share, bottom=base, **style)
             entries.append(Patch(label=look.label, **style))

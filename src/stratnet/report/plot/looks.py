@@ -19,9 +19,9 @@ from stratnet.report.plot.cast import Colouring, Look
 LEANINGS = {
     ("closure", True): Look("closure, beyond chance", "o", PALETTE[1], INK, 1.35),
     ("brokerage", True): Look("brokerage, beyond chance", "D", PALETTE[0], INK, 1.35),
-    ("closure", False): Look("closure, could be chance", "o", "#d3e2ee", DARK, 0.95),
+    ("closure", False): Look("closure, could be chance", "o", "#c9dbea", DARK, 0.95),
     ("brokerage", False): Look("brokerage, could be chance", "D", "#f5e0d0", DARK, 0.95),
-    ("none", False): Look("no leaning", "s", "#e1e4e8", DARK, 0.95),
+    ("none", False): Look("no leaning", "s", "#f1f2f4", DARK, 0.95),
     ("", False): Look("not estimated", "X", "white", GREY, 0.8),
 }
 """By leaning, and whether it is beyond chance. Evidence is darker and larger, and the leanings

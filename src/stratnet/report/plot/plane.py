@@ -74,7 +74,7 @@ def preferences(fit: Fit, *, ax: Axes | None = None) -> Figure:
         entries.append(canvas.sample("fits equally well", linestyle="-", lw=0.9, color=canvas.GREY))
     arrows = _draw_open_ends(ax, xy, np.isinf(np.hstack([high, low])), colours)
     if len(arrows):
-        entries.append(canvas.sample("no limit that way", marker=_ARROW, ms=20, color=canvas.GREY))
+        entries.append(canvas.sample("no limit", marker=_ARROW, ms=20, color=canvas.GREY))
     _name_spots(ax, xy, actors, arrows)
     return canvas.finish(ax, entries)
 

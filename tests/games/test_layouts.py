@@ -70,7 +70,7 @@ def test_everyday_files(name, rush_v_turtle, games, said):
     game = sn.read_matchups(path := EVERYDAY / f"{name}.csv")
     assert sorted(game.strategies) == ["Boom", "Raid", "Rush", "Turtle"]
     assert not game.inconsistent
-    assert said in " ".join(game.reading())
+    assert said in " ".join([*game.reading(), *game.findings()])
     assert games == (None if game.games is None else game.games.sum() / 2)
     if rush_v_turtle is not None:
         assert counted(game).loc["Rush", "Turtle"] == pytest.approx(rush_v_turtle)

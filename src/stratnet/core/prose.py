@@ -1,7 +1,13 @@
-"""Counts and lists, as a sentence needs them."""
+"""What sentences need: counts, lists, and the mark of a caveat."""
 
 from collections.abc import Collection
 from itertools import islice
+
+
+class Caveat(str):
+    """A sentence that changes the answer, and so is the last to leave a summary."""
+
+    __slots__ = ()
 
 
 def count(number: int, noun: str, plural: str | None = None) -> str:

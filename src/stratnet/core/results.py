@@ -4,13 +4,9 @@ from importlib import import_module
 from types import ModuleType
 from typing import ClassVar
 
+from stratnet.core.prose import Caveat
+
 MOST_SENTENCES = 5
-
-
-class Caveat(str):
-    """A sentence that changes the answer, and so is the last to leave a summary."""
-
-    __slots__ = ()
 
 
 class Result:

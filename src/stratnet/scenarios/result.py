@@ -9,7 +9,8 @@ import pandas as pd
 
 from stratnet.core.results import Result
 from stratnet.formation.dynamics import Formation
-from stratnet.inference.individual.fit import Fit
+from stratnet.inference.individual.fit import Fit, estimates_of
+from stratnet.model.terms import PAPER_MOTIVES
 from stratnet.network.network import Network
 from stratnet.scenarios.losses import losses
 
@@ -70,6 +71,15 @@ class WhatIf(Result):
     def losses(self) -> pd.DataFrame:
         """Who loses a tie or is cut off before anyone reacts, as in :class:`stratnet.Departure`."""
         return losses(self.network, self.settings.remove)
+
+    @property
+    def widths(self) -> pd.Series[float]:
+        """For each estimated actor, the widest range that the data leave open for one motive."""
+        if self.fit is None:
+            return pd.Series(dtype=float)
+        table = estimates_of(self.fit).dropna(subset="loss")
+        widths = {m: table[f"{m}_high"] - table[f"{m}_low"] for m in PAPER_MOTIVES}
+        return pd.DataFrame(widths).max(axis=1, skipna=False)
 
     @property
     def settled(self) -> pd.Series[bool]:

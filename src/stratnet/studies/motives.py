@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 import stratnet as sn
-from stratnet.core.results import Caveat
+from stratnet.core.prose import Caveat
 from stratnet.model.terms import PAPER_MOTIVES
 from stratnet.report.export import Drawing
 from stratnet.report.pages.blocks import PAPER, cells

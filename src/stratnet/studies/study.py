@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from stratnet.core.parallel import Progress
-from stratnet.core.results import Caveat
+from stratnet.core.prose import Caveat
 from stratnet.io.output import PathLike
 from stratnet.report.study import Claim, Verdict
 

@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from stratnet.core.prose import count, percent, some
-from stratnet.core.results import Caveat
+from stratnet.core.prose import Caveat, count, percent, some
 from stratnet.games.balancing import is_within
 from stratnet.report.text.matchups import confounding, taken_as_exact
 from stratnet.report.text.names import SMALLEST_MOVE, named, several

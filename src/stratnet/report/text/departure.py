@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from stratnet.core.prose import percent, some
-from stratnet.core.results import Caveat
+from stratnet.core.prose import Caveat, percent, some
 from stratnet.report.text.losses import plain_facts
 from stratnet.report.text.names import actors, tie
 

@@ -9,8 +9,7 @@ import numpy as np
 
 from stratnet.core.arrays import Floats
 from stratnet.core.options import option
-from stratnet.core.prose import count, some
-from stratnet.core.results import Caveat
+from stratnet.core.prose import Caveat, count, some
 from stratnet.games.selection import RARE
 from stratnet.io.games.charts import SCALES
 from stratnet.report.text.names import SMALLEST_MOVE, move, named, several

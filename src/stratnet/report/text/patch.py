@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from stratnet.core.options import option
-from stratnet.core.prose import count, percent, some
-from stratnet.core.results import Caveat
+from stratnet.core.prose import Caveat, count, percent, some
 from stratnet.report.text.names import SMALLEST_MOVE, move, named, several
 
 if TYPE_CHECKING:

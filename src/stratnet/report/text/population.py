@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from stratnet.core.options import option
-from stratnet.core.prose import count, some
-from stratnet.core.results import Caveat
+from stratnet.core.prose import Caveat, count, some
 from stratnet.report.text.names import actors
 from stratnet.report.text.population_time import predictions, what_was_fitted
 from stratnet.report.text.ranges import number

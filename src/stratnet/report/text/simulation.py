@@ -9,8 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from stratnet.core.options import option
-from stratnet.core.prose import count, some
-from stratnet.core.results import Caveat
+from stratnet.core.prose import Caveat, count, some
 from stratnet.report.text.names import SMALLEST_MOVE, move, named
 
 if TYPE_CHECKING:

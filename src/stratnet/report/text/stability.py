@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from stratnet.core.prose import count, some
-from stratnet.core.results import Caveat
+from stratnet.core.prose import Caveat, count, some
 from stratnet.report.text.names import actor, actors, tie
 from stratnet.report.text.ranges import number
 

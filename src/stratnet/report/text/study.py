@@ -6,8 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from stratnet.core.prose import count, some
-from stratnet.core.results import Caveat
+from stratnet.core.prose import Caveat, count, some
 
 if TYPE_CHECKING:
     from stratnet.report.study import Claim, Study

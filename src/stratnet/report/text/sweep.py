@@ -6,8 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from stratnet.core.prose import count
-from stratnet.core.results import Caveat
+from stratnet.core.prose import Caveat, count
 
 if TYPE_CHECKING:
     from stratnet.experiments.result import Sweep

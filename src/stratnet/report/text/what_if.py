@@ -8,10 +8,7 @@ import numpy as np
 import pandas as pd
 
 from stratnet.core.options import option
-from stratnet.core.prose import count, some
-from stratnet.core.results import Caveat
-from stratnet.inference.individual.fit import estimates_of
-from stratnet.model.terms import PAPER_MOTIVES
+from stratnet.core.prose import Caveat, count, some
 from stratnet.report.text.losses import plain_facts
 from stratnet.report.text.names import actors, several, tie
 
@@ -190,19 +187,18 @@ def _more_habit(result: WhatIf) -> str:
 def _sets(result: WhatIf) -> str:
     if not result.fit:
         return ""
-    table = estimates_of(result.fit).dropna(subset="loss")
-    width = np.max([table[f"{m}_high"] - table[f"{m}_low"] for m in PAPER_MOTIVES], axis=0)
+    width = result.widths
     if not (wide := int((width > 0).sum())):
         return (
             "One set of motives fits each actor best, so simulations differ only in who moves when."
         )
     sentence = (
-        f"Many motives fit equally well for {wide:,} of {count(len(table), 'actor')}. Each "
+        f"Many motives fit equally well for {wide:,} of {count(len(width), 'actor')}. Each "
         "simulation picks among them, so a share of simulations is not a probability."
     )
     if endless := int(np.isinf(width).sum()):
         sentence += (
-            f" For {count(endless, 'actor')} the data set no limit on some motive. Simulations let "
+            f" For {count(endless, 'actor')} the ties put no limit on some motive. Simulations let "
             f"it exceed what their ties call for by at most {result.settings.bound:g}, in units of "
             f"the cost of a tie ({option('bound')})."
         )

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from stratnet.core.arrays import Floats, Indices, Ints
+from stratnet.core.arrays import Bools, Floats, Indices, Ints
 from stratnet.inference.population.period import Period
 from stratnet.model.covariates import Covariates
 from stratnet.model.motives import TERMS, paths_of
@@ -69,6 +69,11 @@ class Ties:
         """Return the paths of every term."""
         return Paths(*map(np.concatenate, zip(*self._walk(i), strict=True)))
 
+    def number(self, i: int, k: int) -> int:
+        """Return the number of the tie from ``i`` to ``k``."""
+        ties = self._ways[">"]
+        return int(ties.data[ties.indptr[i] + row(ties, i).searchsorted(k)])
+
     def path_counts(self) -> Ints:
         """Return how many paths start at each actor."""
         total = np.zeros(len(self.received), np.int64)
@@ -103,6 +108,16 @@ def row(matrix: Any, i: int) -> Any:
     return matrix.indices[matrix.indptr[i] : matrix.indptr[i + 1]]
 
 
+def _hubs(period: Period) -> Bools:
+    """Return whom most of a group's choosers added.
+
+    Little limits their popularity. In a sum, it would round off everyone else's, and leave nothing
+    for a chooser who must take it out again. So everyone weighs them one by one.
+    """
+    choosers = np.bincount(period.groups, np.diff(period.added.indptr) > 0)
+    return np.asarray(2 * period.added.sum(axis=0) > choosers[period.groups])
+
+
 class Lister:
     """Lists alternatives; with ``most``, a sample of those that paths reach and nobody chose."""
 
@@ -114,14 +129,21 @@ class Lister:
         self._keepable = csr_array(period.droppable > period.dropped)
         self._place = np.full(len(period.groups), -1, np.int32)
         self._offsets = np.random.default_rng(seed).random(len(period.groups))
+        self.hubs = _hubs(period)
+        hubs = np.flatnonzero(self.hubs)
+        places = period.groups[hubs], hubs
+        self._group_hubs = csr_array((hubs >= 0, places), period.end.shape)
 
     def to_add(self, i: int) -> Alternatives:
         """List the targets that differ, for ``i``, from any other member of their cell."""
         paths, chosen = self._ties.paths_from(i), row(self._period.added, i)
+        if len(chosen) == 1:  # An actor's only new tie is not there when it chooses.
+            paths = Paths(*np.array(paths)[:, paths.first != self._ties.number(i, chosen[0])])
         barred = self._in_group(i, np.append(row(self._barred, i), i))
         listed = self._covariates.idx[self._covariates.ptr[i] : self._covariates.ptr[i + 1]]
         adjacent = paths.target[paths.second == self._ties.always]
-        certain = self._in_group(i, np.union1d(listed, adjacent))
+        hubs = row(self._group_hubs, self._period.groups[i])
+        certain = self._in_group(i, np.unique(np.concatenate([listed, adjacent, hubs])))
         certain = certain[self._outside(certain, chosen, barred)]
         near, counts = np.unique(paths.target, return_counts=True)
         fresh = self._period.groups[near] == self._period.groups[i]

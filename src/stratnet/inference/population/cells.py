@@ -64,15 +64,15 @@ def numbered(rows: NDArray[Any]) -> tuple[Ints, Ints]:
     return codes, np.flatnonzero(np.diff(np.maximum.accumulate(codes), prepend=-1))
 
 
-def cells_of(groups: Ints, covariates: Covariates) -> Cells:
-    """Sort the actors into profiles and cells."""
+def cells_of(groups: Ints, covariates: Covariates, hubs: Bools) -> Cells:
+    """Sort the actors into profiles, and all but the hubs into cells."""
     codes, numbers = covariates.codes, covariates.numbers
     profile, senders = numbered(np.column_stack([groups, codes, numbers]))
     members, cells, meetings, made = [], [], [], 0
     columns = range(codes.shape[1])
     for matched in _subsets(columns):
         key = numbered(np.column_stack([groups, codes[:, matched]]))[0]
-        inside = np.flatnonzero((codes[:, matched] >= 0).all(axis=1))
+        inside = np.flatnonzero((codes[:, matched] >= 0).all(axis=1) & ~hubs)
         cell, first = numbered(np.column_stack([key, numbers])[inside])
         met = pd.merge(
             pd.DataFrame({"key": key[senders], "i": senders}),

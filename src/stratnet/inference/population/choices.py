@@ -162,18 +162,18 @@ def choices_of(
     deadline = ties.always + (place >= (widths - [each.barred for each in listed])[chooser])
     deadline[chosen] = ties.of_event
 
-    cells = cells_of(period.groups, covariates)
+    cells = cells_of(period.groups, covariates, lister.hubs)
     patterns, full, summed, met = _patterns(
         covariates, cells, row[chooser], targets, drops[chooser]
     )
-    first_pattern = NOTHING + 1 + 2 * size
+    first_pattern, in_cells = NOTHING + 1 + 2 * size, ~drops[chooser] & ~lister.hubs[targets]
     routes, path_ptr = _routes(listed, starts(widths), 0 if period.clock else ties.changed)
     arrivals = period.clock.arrivals if period.clock else np.full(size, -1, np.int32)
     pairs = Pairs(
         chooser=_places(chooser),
         target=_places(NOTHING + 1 + targets + size * drops[chooser]),
         pattern=_places(first_pattern + full),
-        summed=_places(np.where(drops[chooser], NOTHING, first_pattern + summed)),
+        summed=_places(np.where(in_cells, first_pattern + summed, NOTHING)),
         multiple=np.concatenate([each.weights for each in listed]),
         deadline=_places(deadline),
         path_ptr=path_ptr,

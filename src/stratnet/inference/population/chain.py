@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stratnet.core.arrays import Bools, Floats, Indices
+from stratnet.core.arrays import Bools, Floats
 from stratnet.inference.population.choices import NOTHING, TERM_COUNT, Choices
 from stratnet.inference.population.likelihood import Stretches, find_stretches, room_for_stretches
 from stratnet.inference.population.moves import move_initiators, move_times
@@ -13,6 +13,8 @@ from stratnet.inference.population.posterior import EFFECTS, Frame, Model, Point
 from stratnet.inference.population.times import times_of
 
 _MOST_STEPS = 64
+_SHIFTS = END // 10, 4 * END // 10
+"""The least and the most by which an event moves. Half of the period would have no direction."""
 
 
 class Glide(NamedTuple):
@@ -30,6 +32,7 @@ class Chain:
         self.work, self._moving = 0, _work_of_moving(choices)
         """A count of elementary steps, weighted to be near nanoseconds."""
         self.times, self._scratch = times_of(choices, rng)
+        self._shifts = rng.choice(np.array([-1, 1], np.int32), len(choices.events.pair))
         self._room = room_for_stretches(choices)
         self.stretches = self._stretches()
         self.point = self.point_at(position, plain_frame(model))
@@ -41,16 +44,19 @@ class Chain:
         return leapfrog(*given, position, position, 0.0, 0)[0]
 
     def move_times(self) -> None:
-        """Offer each event a time drawn afresh from its prior, unless the times are known."""
+        """Offer each event a new time, unless the times are known."""
         choices, choosers, odds = self.choices, self.choices.choosers, self.point.odds
         if len(choices.stamps):
             return
         state = choices, self.times, odds, self._scratch
-        move_times(*state, *self._offers(len(choices.events.pair)))
+        count = len(self._shifts)
+        self._shifts = np.sign(self._shifts) * self.rng.integers(*_SHIFTS, count, np.int32)
+        move_times(*state, self._shifts, self.rng.random(count))
         if len(choices.initiators.group):
             popularity = odds.weights[NOTHING + 1 + choosers.row]
             eagerness = np.where(choosers.drops, choosers.holdings, popularity)
-            move_initiators(*state, eagerness, *self._offers(choices.changed))
+            proposed = self.rng.integers(END, size=choices.changed, dtype=np.int32)
+            move_initiators(*state, eagerness, proposed, self.rng.random(choices.changed))
         self.work += self._moving
         self.stretches = self._stretches()
 
@@ -84,9 +90,6 @@ class Chain:
         self.point = end if threshold < acceptance else start
         self.work += (1 + steps) * self._weighing()
         return Glide(self.point, acceptance)
-
-    def _offers(self, count: int) -> tuple[Indices, Floats]:
-        return self.rng.integers(END, size=count, dtype=np.int32), self.rng.random(count)
 
     def _weighing(self) -> int:
         """Return the work of one gradient."""

@@ -36,14 +36,17 @@ def move_times(
     times: Times,
     odds: Odds,
     scratch: Scratch,
-    proposed: Indices,
+    steps: Indices,
     thresholds: Floats,
 ) -> None:
-    """Offer each event its proposed time, or the batch of that time. ``odds`` is kept up to date.
+    """Offer each event a step round the period, as round a clock. ``odds`` is kept up to date.
 
     An event moves if the ratio of likelihoods exceeds its threshold, which is uniform on (0, 1).
+    Otherwise its step is reversed. To keep a direction until then covers more ground than a random
+    walk does, and leaves the same distribution (Gustafson 1998).
     """
     choosers, events = choices.choosers, choices.events
+    _remember_all(times, odds, scratch)
     for c in range(len(choosers.actor)):
         first, last = choosers.reading_ptr[c], choosers.reading_ptr[c + 1]
         batched = _batched(choices, c)
@@ -54,8 +57,7 @@ def move_times(
             active, old = times.chosen[tie] == p, times.time[tie]
             if batched and not active:
                 continue
-            joined = _reading_for(choices, c, e, proposed[e])
-            new = times.at[joined] if batched else proposed[e]
+            joined, new = _destination(choices, times, c, e, steps[e])
             ratio, touched, altered = 1.0, 0, 0
             if active:
                 ratio, touched, altered = _lift(choices, times, odds, scratch, e, new)
@@ -71,9 +73,12 @@ def move_times(
                 if not ratio * own * _ratio(times, odds, scratch, touched) > thresholds[e]:
                     _undo(choices, times, odds, scratch, tie, old, touched, altered)
                     _regather(choices, times, scratch, c, tie)
+                    steps[e] = -steps[e]
                     continue
                 times.reading[tie] = joined
+                _remember(times, odds, scratch, touched)
             if not batched:
+                scratch.old_total[joined] = odds.total[joined]
                 store_tally(choices, times, scratch, c, joined)
                 _reorder(first, last, times, joined, new)
 
@@ -90,6 +95,7 @@ def move_initiators(
 ) -> None:
     """Offer each undirected tie to its other end, whose chance of acting is its ``eagerness``."""
     events, chooser = choices.events, choices.pairs.chooser
+    _remember_all(times, odds, scratch)
     for first in range(len(events.pair)):
         tie, twin = events.tie[first], np.int64(events.twin[first])
         if twin < first:
@@ -104,6 +110,7 @@ def move_initiators(
         ratio *= own * eagerness[c] / eagerness[chooser[times.chosen[tie]]]
         if ratio * _ratio(times, odds, scratch, touched) > thresholds[tie]:
             times.chosen[tie], times.reading[tie] = p, joined
+            _remember(times, odds, scratch, touched)
         else:
             _undo(choices, times, odds, scratch, tie, old, touched, altered)
 
@@ -112,6 +119,18 @@ def move_initiators(
 def _batched(choices: Choices, c: int) -> bool:
     readings, events = choices.choosers.reading_ptr, choices.choosers.event_ptr
     return bool(readings[c + 1] - readings[c] < events[c + 1] - events[c])
+
+
+@inline_subkernel
+def _destination(choices: Choices, times: Times, c: int, e: int, step: int) -> tuple[Any, Any]:
+    """Return the reading and the time to which a step takes an event. Batches are taken whole."""
+    if _batched(choices, c):
+        first, last = choices.choosers.reading_ptr[c], choices.choosers.reading_ptr[c + 1]
+        size, here = last - first, times.reading[choices.events.tie[e]] - first
+        batch = np.uint32(first + (here + size * step // END + (step >= 0)) % size)
+        return batch, times.at[batch]
+    own = choices.events.reading[e]
+    return own, np.int32((np.int64(times.at[own]) + step) % END)
 
 
 @inline_subkernel
@@ -194,15 +213,27 @@ def _own_weight(choices: Choices, times: Times, odds: Odds, p: Any, reading: Any
 
 
 @inline_subkernel
-def _touch(times: Times, odds: Odds, scratch: Scratch, reading: Any, touched: int) -> int:
-    """Remember what a reading was, the first time that a proposal alters it."""
-    if scratch.marked[reading]:
-        return touched
-    at = np.uint64(touched)
-    scratch.marked[reading], scratch.touched[at] = True, reading
-    scratch.old_taken[at], scratch.old_total[at] = odds.taken[reading], odds.total[reading]
-    scratch.old_load[at] = times.load[reading]
-    return touched + 1
+def _touch(scratch: Scratch, reading: Any, touched: int) -> int:
+    """List a reading, the first time that a proposal alters it."""
+    fresh = not scratch.marked[reading]
+    scratch.marked[reading], scratch.touched[np.uint64(touched)] = True, reading
+    return touched + fresh
+
+
+@inline_subkernel
+def _remember_all(times: Times, odds: Odds, scratch: Scratch) -> None:
+    for reading in range(len(times.load)):
+        scratch.touched[reading] = reading
+    _remember(times, odds, scratch, len(times.load))
+
+
+@inline_subkernel
+def _remember(times: Times, odds: Odds, scratch: Scratch, touched: int) -> None:
+    for at in range(np.uint64(touched)):
+        reading = scratch.touched[at]
+        scratch.old_taken[reading] = odds.taken[reading]
+        scratch.old_total[reading] = odds.total[reading]
+        scratch.old_load[reading] = times.load[reading]
 
 
 @inline_subkernel
@@ -210,7 +241,7 @@ def _seat(
     times: Times, odds: Odds, scratch: Scratch, reading: Any, more: int, own: float, touched: int
 ) -> int:
     """Add an event of this weight to a reading, or take one away."""
-    touched = _touch(times, odds, scratch, reading, touched)
+    touched = _touch(scratch, reading, touched)
     times.load[reading] += more
     odds.taken[reading] = odds.taken[reading] + more * own if times.load[reading] else 0.0
     return touched
@@ -233,7 +264,7 @@ def _move_deadline(
         if times.ordered[rank] > max(old, new):
             break
         reading = times.order[rank]
-        touched = _touch(times, odds, scratch, reading, touched)
+        touched = _touch(scratch, reading, touched)
         weight = _own_weight(choices, times, odds, p, reading)
         odds.total[reading] += weight if new > old else -weight
     return touched
@@ -263,6 +294,33 @@ def _regather(choices: Choices, times: Times, scratch: Scratch, c: int, tie: Any
 
 
 @inline_subkernel
+def _cross(choices: Choices, times: Times, scratch: Scratch, tie: Any, old: int) -> int:
+    """List the paths that a tie has made or broken at some reading, and return how many.
+
+    The two passes do not branch on the times, which a processor could not predict.
+    """
+    routes, ptr, rows = choices.routes, choices.choosers.reading_ptr, scratch.crossed
+    earlier, later = min(old, times.time[tie]), max(old, times.time[tie])
+    existing = crossed = 0
+    for step in range(np.uint64(routes.through_ptr[tie]), np.uint64(routes.through_ptr[tie + 1])):
+        partner, to = routes.partner[step], np.uint64(existing)
+        after, until = max(earlier, times.since[partner]), min(later, times.until[partner])
+        rows[to, 0], rows[to, 1], rows[to, 2] = routes.counted[step], after, until
+        existing += after < until
+    for at in range(np.uint64(existing)):
+        count, after, until = np.uint32(rows[at, 0]), rows[at, 1], rows[at, 2]
+        c = np.uint64(choices.pairs.chooser[count // np.uint32(TERM_COUNT)])
+        first = last = ptr[c]
+        for rank in range(np.uint64(first), np.uint64(ptr[c + np.uint64(1)])):
+            first += times.ordered[rank] <= after
+            last += times.ordered[rank] <= until
+        to = np.uint64(crossed)
+        rows[to, 0], rows[to, 1], rows[to, 2] = count, first, last
+        crossed += first < last
+    return crossed
+
+
+@inline_subkernel
 def _move_paths(
     choices: Choices, times: Times, odds: Odds, scratch: Scratch, tie: Any, old: int, touched: int
 ) -> tuple[float, int, int]:
@@ -270,36 +328,31 @@ def _move_paths(
 
     Return by how much that multiplies the weights of other events' own pairs.
     """
-    routes, pairs, ptr = choices.routes, choices.pairs, choices.choosers.reading_ptr
-    earlier, later = min(old, times.time[tie]), max(old, times.time[tie])
+    pairs, rows, weights, counts = choices.pairs, scratch.crossed, odds.weights, times.counts
     change, altered, ratio = _change(choices, times, tie, old), 0, 1.0
-    for step in range(np.uint64(routes.through_ptr[tie]), np.uint64(routes.through_ptr[tie + 1])):
-        partner = routes.partner[step]
-        after, until = max(earlier, times.since[partner]), min(later, times.until[partner])
-        if after >= until:
-            continue
-        count = routes.counted[step]
+    for row in range(np.uint64(_cross(choices, times, scratch, tie, old))):
+        count = np.uint32(rows[row, 0])
         p, term = count // np.uint32(TERM_COUNT), count % np.uint32(TERM_COUNT)
         c = pairs.chooser[p]
         deadline, place = times.time[pairs.deadline[p]], count_place(choices, c, p)
-        base = odds.weights[pairs.target[p]] * odds.weights[pairs.pattern[p]] * odds.multiple[p]
-        first = rank_after(times, ptr[c], ptr[c + 1], after)
-        for rank in range(np.uint64(first), np.uint64(ptr[c + 1])):
+        base = weights[pairs.target[p]] * weights[pairs.pattern[p]] * odds.multiple[p]
+        factors = choices.choosers.factor_ptr[np.uint64(c * TERM_COUNT + term)]
+        for rank in range(np.uint32(rows[row, 1]), np.uint32(rows[row, 2])):
             time, reading = times.ordered[rank], times.order[rank]
-            if time > until:
-                break
             at = place + reading * TERM_COUNT
-            before = _factor(choices, times, odds, c, at)
-            times.counts[np.uint64(at + term)] += change
+            before, paths = _factor(choices, times, odds, c, at), counts[np.uint64(at + term)]
+            counts[np.uint64(at + term)] = paths + change
             scratch.altered[np.uint64(altered)] = at + term
             altered += 1
             if time <= deadline:  # Later counts are kept too, since the deadline may move.
-                touched = _touch(times, odds, scratch, reading, touched)
-                now = _factor(choices, times, odds, c, at)
-                odds.total[reading] += base * (now - before)
+                touched = _touch(scratch, reading, touched)
+                factor = factors + paths
+                growth = weights[np.uint64(factor + change)] / weights[np.uint64(factor)]
+                gain = base * before * (growth - 1)
+                odds.total[reading] += gain
                 if time == deadline and reading == times.reading[pairs.deadline[p]]:
-                    odds.taken[reading] += base * (now - before)
-                    ratio *= now / before
+                    odds.taken[reading] += gain
+                    ratio *= growth
     return ratio, touched, altered
 
 
@@ -308,9 +361,9 @@ def _ratio(times: Times, odds: Odds, scratch: Scratch, touched: int) -> float:
     """Return the altered readings' old denominators over their new ones, and clear their marks."""
     ratio = 1.0
     for at in range(np.uint64(touched)):
-        reading, load = scratch.touched[at], scratch.old_load[at]
-        scratch.marked[reading] = False
-        was = denominator(load, scratch.old_taken[at], scratch.old_total[at])
+        reading = scratch.touched[at]
+        load, scratch.marked[reading] = scratch.old_load[reading], False
+        was = denominator(load, scratch.old_taken[reading], scratch.old_total[reading])
         now = denominator(times.load[reading], odds.taken[reading], odds.total[reading])
         both = min(load, times.load[reading])
         ratio *= was / now if both == 1 else (was / now) ** both
@@ -334,8 +387,9 @@ def _undo(
     _set_time(choices, times, tie, old)
     for at in range(np.uint64(touched)):
         reading = scratch.touched[at]
-        odds.taken[reading], odds.total[reading] = scratch.old_taken[at], scratch.old_total[at]
-        times.load[reading] = scratch.old_load[at]
+        odds.taken[reading] = scratch.old_taken[reading]
+        odds.total[reading] = scratch.old_total[reading]
+        times.load[reading] = scratch.old_load[reading]
     for at in range(np.uint64(altered)):
         times.counts[scratch.altered[at]] -= change
 

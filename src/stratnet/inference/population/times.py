@@ -56,12 +56,15 @@ class Scratch(NamedTuple):
     running: Indices
     base: Floats
     """The weight of each of its pairs, before the factors for paths."""
+    crossed: NDArray[np.int32]
+    """Rows for the paths that a proposal alters: the pair and term, and a range of ranks."""
     touched: Places
     marked: Bools
+    """The readings that it has altered."""
     old_load: Indices
     old_taken: Floats
     old_total: Floats
-    """The readings that a proposal has altered, and what they were."""
+    """What every reading was before it."""
     altered: Places
     """The counts that it has altered."""
 
@@ -109,20 +112,19 @@ def _random_readings(choices: Choices, rng: np.random.Generator) -> tuple[Indice
 def _scratch(choices: Choices) -> Scratch:
     choosers, readings = choices.choosers, choices.choosers.reading_ptr[-1]
     paths = np.diff(choices.pairs.path_ptr[choosers.pair_ptr * TERM_COUNT]).max() + 1
-    altered = np.diff(choosers.reading_ptr).max() * np.diff(choices.routes.through_ptr).max(
-        initial=0
-    )
+    through = np.diff(choices.routes.through_ptr).max(initial=0)
     return Scratch(
         since=np.zeros(paths, np.int32),
         until=np.zeros(paths, np.int32),
         running=np.zeros(paths, np.int32),
         base=np.zeros(np.diff(choosers.pair_ptr).max()),
-        touched=np.zeros(readings, np.uint32),
+        crossed=np.zeros((through, 3), np.int32),
+        touched=np.zeros(readings + 1, np.uint32),
         marked=np.zeros(readings, bool),
         old_load=np.zeros(readings, np.int32),
         old_taken=np.zeros(readings),
         old_total=np.zeros(readings),
-        altered=np.empty(altered, np.uint32),
+        altered=np.empty(np.diff(choosers.reading_ptr).max() * through, np.uint32),
     )
 
 

@@ -9,6 +9,7 @@ from scipy.stats import spearmanr
 
 import stratnet as sn
 from stratnet.core.parallel import one_thread
+from stratnet.inference.population import sampling
 from stratnet.studies.recovery_generators import NULLS
 
 MOTIVES = ["reciprocity", "cycles", "closure"]
@@ -290,3 +291,30 @@ def test_closure_planted_in_the_papers_game_is_ranked(shared):
     net = sn.read(folder / "planted_edges.csv", actors=folder / "planted_nodes.csv")
     truth = pd.read_csv(folder / "planted_truth.csv").closure
     assert spearmanr(sn.population(net, same="group").to_frame().closure, truth).statistic >= 0.8
+
+
+def test_a_network_of_nothing_but_hubs_is_fitted():
+    ties = 1 - np.eye(6) - np.roll(np.eye(6), 1, axis=1)
+    assert sn.population(ties).verdict == "fitted"
+
+
+def test_the_sampler_gives_up_early_only_where_the_ties_say_nothing(monkeypatch):
+    monkeypatch.setattr(sampling, "LEAST_SIZE", 2000)
+    monkeypatch.setattr(sampling, "_WORK_FOR_NOTHING", 0)
+    monkeypatch.setattr(sampling, "_MOST_SWEEPS", 600)
+    star = np.zeros((30, 30))
+    star[1:, 0] = star[0, 1::2] = 1
+    hub, monks = sn.population(star), sn.population(sn.datasets.sampson())
+    assert hub.verdict == monks.verdict == "unconverged"
+    assert hub.sampling.sweeps < 300
+    assert "next to nothing" in hub.summary()
+    assert not monks.sampling.uninformed
+    assert monks.sampling.sweeps > 590
+
+
+def test_the_sampler_gives_up_on_a_size_that_it_cannot_near(monkeypatch):
+    monkeypatch.setattr(sampling, "LEAST_SIZE", 10**6)
+    monkeypatch.setattr(sampling, "_MOST_SWEEPS", 1000)
+    fit = sn.population(sn.datasets.sampson())
+    assert fit.verdict == "unconverged"
+    assert 300 < fit.sampling.sweeps < 500

@@ -99,6 +99,30 @@ def test_enormous_weights_do_not_swamp_the_later_choices():
     assert log_chance(c.chain.point) == pytest.approx(by_definition(c, present_order(c)))
 
 
+@pytest.mark.parametrize("hubs", [1, 2])
+def test_hubs_popularity_does_not_swamp_their_own_choices(hubs):
+    ties = np.zeros((9, 9))
+    ties[:, :hubs] = ties[0, 2:5] = 1
+    np.fill_diagonal(ties, 0)
+    net = sn.Network.from_matrix(ties)
+    periods, covariates = [period_of(net)], covariates_of(net, np.arange(9))
+    settings = PopulationSettings(*[()] * 4, None, False, 1, False, False, None, None, 0.9, 0)
+    choices = choosing.choices_of(periods, covariates, 0)[0]
+    problem = problem_of(periods, choices, settings, np.zeros(9, int), pd.DataFrame())
+    rng, at = np.random.default_rng(0), problem.layout
+    position = rng.normal(0, 0.6, at.residuals.max() + 1)
+    position[at.spreads[3]], position[at.residuals[:hubs, 3]] = 1, 50
+    c = SimpleNamespace(
+        chain=Chain(problem.choices, problem.model, position, rng),
+        problem=problem,
+        start=0 * ties,
+        free=~np.eye(9, dtype=bool),
+        changes=np.argwhere(ties),
+        values=np.zeros((9, 9, 0)),
+    )
+    assert log_chance(c.chain.point) == pytest.approx(by_definition(c, present_order(c)))
+
+
 def in_batches(monkeypatch, batches, alternatives=None):
     """Have actors choose in batches, among a sample of their alternatives."""
     approximation = choosing.Approximation(batches, alternatives)
@@ -161,9 +185,9 @@ def test_the_times_follow_the_sum_over_all_orders(seed, waves):
     assert abs(exact - list(seen.values())).sum() < 0.15
 
 
-def test_the_posterior_matches_a_sum_over_all_orders():
+def test_the_posterior_matches_a_sum_over_all_orders(monkeypatch):
     """Draws from the priors, weighted by the likelihood summed over the 120 orders of five ties."""
-    ties, rng, n = np.zeros((6, 6)), np.random.default_rng(0), 40_000
+    ties, rng, n = np.zeros((6, 6)), np.random.default_rng(0), 120_000
     changes = [(0, 1), (1, 0), (0, 2), (1, 2), (3, 2)]
     ties[tuple(np.transpose(changes))] = 1
     activity = np.log1p(ties.sum(axis=1))
@@ -187,8 +211,9 @@ def test_the_posterior_matches_a_sum_over_all_orders():
         weights += product
     expected = weights @ means / weights.sum()
     sd = np.sqrt(weights @ (means - expected) ** 2 / weights.sum())
-    terms = pd.concat([sn.population(ties, seed=seed).terms for seed in range(4)])
-    found = terms.groupby("term").mean().loc[["reciprocity", "closure"]]
+    # Each side's standard error is then about 0.04.
+    monkeypatch.setattr("stratnet.inference.population.sampling.LEAST_SIZE", 3000)
+    found = sn.population(ties).terms.loc[["reciprocity", "closure"]]
     assert found.coefficient.tolist() == pytest.approx(expected[[0, 2]], abs=0.15)
     assert found.se.tolist() == pytest.approx(sd[[0, 2]], rel=0.08)
 

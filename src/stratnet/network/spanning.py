@@ -5,6 +5,7 @@ NetworkX takes 0.15 s to import, and three minutes over the betweenness of 5,000
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from scipy.sparse import csr_array
 
 from stratnet.core.arrays import Floats, Ints, Places
 from stratnet.core.kernels import bare_subkernel, kernel
-from stratnet.core.parallel import in_batches
+from stratnet.core.parallel import Progress, in_batches
 from stratnet.network.network import Network
 from stratnet.network.order import canonical_order
 
@@ -22,7 +23,7 @@ _MOST_STEPS = 1_000_000_000
 _FEWEST_SOURCES = 100
 
 
-def spanning(network: Network) -> pd.DataFrame:
+def spanning(network: Network, progress: Progress | None = None) -> pd.DataFrame:
     """Return each actor's ``constraint`` (Burt 1992) and normalised directed ``betweenness``.
 
     Ties count as present or absent. An actor with no tie either way has no constraint.
@@ -32,7 +33,7 @@ def spanning(network: Network) -> pd.DataFrame:
     shares = both.data / np.repeat(both.sum(axis=1), np.diff(both.indptr))
     columns = {
         "constraint": _constraint(*rows_of(both), shares),
-        "betweenness": _betweenness(network),
+        "betweenness": _betweenness(network, progress),
     }
     return pd.DataFrame(columns, network.labels.rename("actor"))
 
@@ -55,14 +56,14 @@ def rows_of(ties: Any) -> tuple[Places, Places]:
     return ties.indptr.astype(np.uint32), ties.indices.astype(np.uint32)
 
 
-def _betweenness(network: Network) -> Floats:
+def _betweenness(network: Network, progress: Progress | None) -> Floats:
     """Sum over all sources, or over some spaced evenly along the canonical order."""
     size, rows = len(network), rows_of(network.ties)
     sources = np.arange(size)
     if sample := sampled_sources(network):
         sources = canonical_order(network)[(2 * np.arange(sample) + 1) * size // (2 * sample)]
-    batch = max(128, len(sources) // 16)
-    parts = in_batches(lambda part: _brandes(*rows, part), sources, stage="Paths", batch=batch)
+    work, batch = partial(_brandes, *rows), max(128, len(sources) // 16)
+    parts = in_batches(work, sources, stage="Betweenness", progress=progress, batch=batch)
     others = len(sources) - np.bincount(sources, minlength=size)
     return np.asarray(np.sum(parts, axis=0) / np.maximum(others * (size - 2), 1))
 

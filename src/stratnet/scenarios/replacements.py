@@ -9,11 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
-from scipy.special import boxcox1p
 
 from stratnet.core.arrays import Bools, Floats, Indices, Ints
 from stratnet.core.kernels import kernel
-from stratnet.inference.population.period import Parameters, Period
+from stratnet.inference.population.period import Parameters, Period, diminishing
 from stratnet.model.covariates import Covariates, covariate
 from stratnet.model.motives import TERMS, paths_of
 
@@ -70,7 +69,7 @@ class Replacements:
         self._coefficients = np.column_stack([draw.coefficients for draw in self.draws])
         kappa = np.array([draw.kappa for draw in self.draws])
         most = 2 * np.diff(ties.indptr).max() + np.diff(self._steps["<"].indptr).max()
-        self._returns = boxcox1p(np.arange(most + 1.0)[:, None], kappa) / boxcox1p(1.0, kappa)
+        self._returns = diminishing(np.arange(most + 1.0)[:, None], kappa)
         self._attributes = covariates.codes.shape[1] + covariates.numbers.shape[1]
         self._place = np.full(len(gone), -1)
 

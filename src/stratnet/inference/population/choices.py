@@ -18,6 +18,7 @@ from stratnet.core.arrays import Bools, Floats, Indices, Ints, Places
 from stratnet.core.errors import LimitError
 from stratnet.core.kernels import kernel
 from stratnet.core.options import option
+from stratnet.core.parallel import Progress
 from stratnet.core.seeds import generator
 from stratnet.inference.population.alternatives import (
     CHOICES_PER_SAMPLE,
@@ -140,7 +141,7 @@ class Choices(NamedTuple):
 
 
 def choices_of(
-    periods: Sequence[Period], covariates: Covariates, seed: int
+    periods: Sequence[Period], covariates: Covariates, seed: int, progress: Progress | None = None
 ) -> tuple[Choices, Approximation]:
     """Return the choices of consecutive periods, and how they are approximated."""
     period, covariates = side_by_side(periods), repeated(covariates, len(periods))
@@ -150,9 +151,11 @@ def choices_of(
     lister = Lister(period, covariates, ties, approximation.alternatives, seed)
     drops, row = np.divmod(np.flatnonzero(changes), size)
     drops, events = drops.astype(bool), changes[changes > 0]
-    listed = [
-        (lister.to_drop if drop else lister.to_add)(i) for i, drop in zip(row, drops, strict=True)
-    ]
+    listed = []
+    for done, (i, drop) in enumerate(zip(row, drops, strict=True), 1):
+        listed.append(lister.to_drop(i) if drop else lister.to_add(i))
+        if progress:
+            progress("Listing choices", done, len(row))
     widths = np.array([len(each.targets) for each in listed])
     readings = readings_of(events, ties, approximation.batches)
     _check_size(int(readings.sizes @ widths))

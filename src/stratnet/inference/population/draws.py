@@ -6,11 +6,10 @@ from bisect import bisect_right
 
 import numpy as np
 from scipy.sparse import csr_array
-from scipy.special import boxcox1p
 
 from stratnet.core.arrays import Floats, Ints
 from stratnet.inference.population import draws_kernels as kernels
-from stratnet.inference.population.period import Clock, Pairs, Parameters, Period
+from stratnet.inference.population.period import Clock, Pairs, Parameters, Period, diminishing
 from stratnet.model.covariates import Covariates
 from stratnet.model.motives import TERMS, paths_of
 
@@ -109,8 +108,8 @@ class Player:
         cumulative = np.zeros(len(popularity) + 1)
         popularity.cumsum(out=cumulative[1:])
         ceiling = np.maximum(parameters.coefficients[: len(self._largest)], 0) @ self._largest
-        returns = boxcox1p(self._counts, parameters.kappa)
-        return kernels.Odds(cumulative, float(ceiling), returns / returns[1])
+        returns = diminishing(self._counts, parameters.kappa)
+        return kernels.Odds(cumulative, float(ceiling), returns)
 
 
 def most_readings(period: Period, choices: Ints | None = None) -> int | None:

@@ -39,7 +39,7 @@ def estimate(
 ) -> tuple[Problem, Posterior | None]:
     """Return the problem, and its posterior unless none of the terms can be identified."""
     settings = model.settings
-    choices, approximation = choices_of(periods, model.covariates, settings.seed)
+    choices, approximation = choices_of(periods, model.covariates, settings.seed, progress)
     problem = problem_of(periods, choices, settings, model.kinds, model.receivers)
     asked = [*settings.motives, *settings.covariate_terms, *model.receivers]
     watched = [problem.places[name] for name in asked if problem.free[problem.places[name]]]

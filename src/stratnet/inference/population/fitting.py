@@ -83,7 +83,7 @@ def fit_choices(data: Data, progress: Progress | None) -> Population:
         sampling=posterior.sampling,
         goodness=simulator.check(None, settings.seed, progress),
         outlook=outlook_of(history, posterior, covariates, data.order, moving),
-        _actors=_described(data, posterior.actors(motives["differ"])),
+        _actors=_described(data, posterior.actors(motives["differ"]), progress),
         _simulator=simulator,
         _backtester=partial(backtest, history, model, caps),
     )
@@ -154,10 +154,10 @@ def _blank(data: Data, verdict: Verdict) -> Population:
     )
 
 
-def _described(data: Data, actors: pd.DataFrame) -> pd.DataFrame:
+def _described(data: Data, actors: pd.DataFrame, progress: Progress | None) -> pd.DataFrame:
     """Add each actor's place in the network, and put the actors back in the given order."""
     ties = data.network.ties
     received = np.bincount(ties.indices, minlength=len(actors))
     actors = actors.assign(out_ties=np.diff(ties.indptr), in_ties=received)
-    actors = actors.join(spanning(data.network).reset_index(drop=True))
+    actors = actors.join(spanning(data.network, progress).reset_index(drop=True))
     return actors.iloc[data.order.argsort()].set_axis(data.given.labels.rename("actor"))

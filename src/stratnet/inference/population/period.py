@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 import pandas as pd
 from scipy.sparse import block_diag, csr_array
+from scipy.special import boxcox1p
 
 from stratnet.core.arrays import Bools, Floats, Indices, Ints
 from stratnet.network.cohort import moved
@@ -89,6 +90,11 @@ class Parameters(NamedTuple):
     kappa: float
     phi: float
     retention: Floats
+
+
+def diminishing(counts: Floats, kappa: float | Floats) -> Floats:
+    """Return ``g`` of these counts of paths, as :class:`Parameters` defines it."""
+    return np.asarray(boxcox1p(counts, kappa) / boxcox1p(1.0, kappa))
 
 
 def period_of(

@@ -1,7 +1,7 @@
 """Warm several chains up, and run them until they have converged or the work runs out."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple, TypeVar
 
@@ -23,6 +23,10 @@ _WINDOWS = 1, 1, 2, 2, 3, 4, 6, 9, 14, 20, 30, 15
 _ACCEPTANCE, _LENGTH = 0.8, 2.5
 _ADRIFT = 1.5
 """An R-hat at which the first draws show that the warm-up was too short."""
+_VAGUE = 0.75
+"""A term that keeps this share of its prior's standard deviation has been told little."""
+_WORK_FOR_NOTHING = 0.01
+"""The share of the allowed work that a fit with only such terms may take."""
 _FEWEST_SWEEPS, _FIRST_SWEEPS, _MOST_SWEEPS, _MOST_WORK = 8, 100, 10_000, 8e11
 _WORK_BETWEEN_REPORTS = 5e9
 _MOST_COUNTS_FOR_FOUR = 1_000_000
@@ -44,6 +48,8 @@ class Sampling:
     """In how many batches an actor with more choices than that made them; None if one by one."""
     alternatives: int | None
     """How many of each actor's near alternatives were sampled, at least; None if all counted."""
+    uninformed: bool = False
+    """Whether the chains were stopped short because the data say little about any such term."""
 
     @property
     def converged(self) -> bool:
@@ -83,7 +89,10 @@ def sample(
         columns = [common[:, :, place] for place in watched]
         worst = max(map(r_hat, columns)), min(map(effective_size, columns))
         sampling = Sampling(len(run.chains), run.sweeps, *worst, *approximation)
-        if sampling.converged or run.affordable() < _FEWEST_SWEEPS:
+        slow = sampling.ess < LEAST_SIZE / 2 and run.spent() > _WORK_FOR_NOTHING
+        if slow and _vague(problem, common, watched):
+            sampling = replace(sampling, uninformed=True)
+        if sampling.converged or sampling.uninformed or _hopeless(run, common, sampling.ess):
             parts = (_after_burn_in(list(part), run.sweeps) for part in zip(*blocks, strict=True))
             return Draws(*parts), sampling
         if len(blocks) == 1 and sampling.r_hat > _ADRIFT and run.affordable() > 3 * run.sweeps:
@@ -92,6 +101,24 @@ def sample(
             wanted = run.sweeps
         else:
             wanted = int(common.shape[1] * np.clip(LEAST_SIZE / max(sampling.ess, 1) - 1, 0.2, 0.7))
+
+
+def _vague(problem: Problem, common: Floats, watched: Ints) -> bool:
+    """Whether each term is near 0, and wanders within a chain almost as it would with no data."""
+    draws = common[:, :, watched]
+    sd = np.sqrt(draws.var(axis=1).mean(axis=0))
+    wide = sd * np.sqrt(problem.model.prior_precision[watched]) > _VAGUE
+    return bool((wide & (abs(draws.mean(axis=(0, 1))) < sd)).all())
+
+
+def _hopeless(run: "_Run", common: Floats, ess: float) -> bool:
+    """Whether the limits are reached, or would be with under a fifth of the effective size.
+
+    That is judged only on a quarter of all the draws that they allow, since a chain may be late.
+    """
+    made, left = common.shape[1], run.affordable()
+    telling = made >= max(left / 3, _FIRST_SWEEPS)
+    return left < _FEWEST_SWEEPS or (telling and ess * (made + left) / made < LEAST_SIZE / 5)
 
 
 def _after_burn_in(blocks: list[Floats], sweeps: int) -> Floats:
@@ -129,6 +156,10 @@ class _Run:
             blocks.append(list(zip(*self._each(partial(self._record, sweeps=part)), strict=True)))
             self._count(part, "Sampling", goal)
         return Draws(*(np.concatenate(each, axis=1) for each in zip(*blocks, strict=True)))
+
+    def spent(self) -> float:
+        """Return the share of the allowed work that has been done."""
+        return self._work / _MOST_WORK
 
     def affordable(self) -> int:
         """Return how many more sweeps the limits allow. They count steps, never seconds."""

@@ -90,7 +90,7 @@ def fit_mple(
     if not kept.any() or (fit := fit_logistic(changes, tied, pairs)).separable:
         return unfitted("separable")
     naive = np.linalg.inv(fit.information)
-    sandwich = naive @ score_spread(adj, design, numbers, fit.coefficients) @ naive
+    sandwich = naive @ score_spread(adj, design, numbers, fit.coefficients, progress) @ naive
     se = np.sqrt(np.maximum(sandwich.diagonal(), naive.diagonal()))
     width = float(student(max(int(network.answered.sum()) - 1, 1), level))
     table = _table(every[numbers], fit.coefficients, se, width)

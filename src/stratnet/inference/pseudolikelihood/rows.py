@@ -35,7 +35,9 @@ def rows_of(adj: Adjacency, design: Design, terms: Ints, progress: Progress | No
     return distinct(np.concatenate(parts))
 
 
-def score_spread(adj: Adjacency, design: Design, terms: Ints, coefficients: Floats) -> Floats:
+def score_spread(
+    adj: Adjacency, design: Design, terms: Ints, coefficients: Floats, progress: Progress | None
+) -> Floats:
     """Return the variance of the score, allowing any dependence between pairs that share an actor.
 
     That is the sum of squares of the actors' totals, less the pairs' own, which those count twice.
@@ -46,7 +48,8 @@ def score_spread(adj: Adjacency, design: Design, terms: Ints, coefficients: Floa
     def work(part: Ints) -> tuple[Floats, Floats]:
         return _scores(adj, design, terms, coefficients, part, Neighbourhood.empty(size))
 
-    parts = in_batches(work, np.arange(size), stage="Standard errors", batch=1 + size // 8)
+    actors, batch = np.arange(size), 1 + size // 8
+    parts = in_batches(work, actors, stage="Standard errors", progress=progress, batch=batch)
     totals, squares = (np.sum(part, axis=0) for part in zip(*parts, strict=True))
     counted = _suitors(adj) - totals[:size, -1]
     shares = counted / np.bincount(level, counted).clip(1)[level]

@@ -173,6 +173,11 @@ def who_differs(population: Population, motive: str) -> str:
 def _unconverged(population: Population) -> str:
     if population.verdict != "unconverged" or (sampling := population.sampling) is None:
         return ""
+    if sampling.uninformed:
+        return (
+            "These ties say next to nothing about any motive, so the fit was stopped before it "
+            "converged, and none of its numbers is a finding."
+        )
     return (
         f"The fit did not converge (R-hat {sampling.r_hat:.3f}, effective sample size "
         f"{sampling.ess:,.0f}), so its numbers are provisional and none is a finding: "

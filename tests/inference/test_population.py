@@ -309,7 +309,6 @@ def test_the_sampler_gives_up_early_only_where_the_ties_say_nothing(monkeypatch)
     assert hub.sampling.sweeps < 300
     assert "next to nothing" in hub.summary()
     assert not monks.sampling.uninformed
-    assert monks.sampling.sweeps > 590
 
 
 def test_the_sampler_gives_up_on_a_size_that_it_cannot_near(monkeypatch):

@@ -11,7 +11,7 @@ from scipy.stats import false_discovery_control, hypergeom
 import stratnet as sn
 from stratnet.inference.permutation import chance_tests, verdicts
 from stratnet.inference.permutation.pvalues import Effort
-from stratnet.inference.permutation.strata import Scratch, strata_of
+from stratnet.inference.permutation.strata import strata_of
 from stratnet.inference.permutation.tails import peaks_of, spreads, upper_tail
 from stratnet.model.adjacency import adjacency_of
 
@@ -106,6 +106,18 @@ def test_exact_results_match_brute_force(rules, strengths, seed):
         p, triads, mean = np.transpose([brute_force(a, i, free, team, term) for term in range(3)])
         found = table.loc[i, [*P, "triads", "expected_triads"]].to_numpy(float)
         np.testing.assert_allclose(found, [*p, triads[2], mean[2]], atol=1e-9)
+
+
+@pytest.mark.parametrize("strengths", [[1.0], [0.001, 1.0]])
+def test_exact_results_around_hubs_match_brute_force(strengths):
+    rng = np.random.default_rng(14)
+    a = random_ties(rng, 10, 2)
+    a[:, [4, 9]], a[9, ::2] = 1, 1
+    a *= rng.choice(strengths, a.shape) * (1 - np.eye(10))
+    table = run(network_of(a))
+    for i in range(10):
+        p, *_ = brute_force(a, i, np.arange(10) != i, np.zeros(10), 2)
+        assert table["closure_p"][i] == pytest.approx(p, nan_ok=True)
 
 
 EFFORTS = {
@@ -232,7 +244,7 @@ def tail_bounds(network, table):
     adj = adjacency_of(network)
     strata = strata_of(network, adj, ())
     rows = np.flatnonzero(table["triads"] > table["expected_triads"] + 1e-9)
-    spread = spreads(adj, strata, Scratch.empty(strata), peaks_of(network, strata), rows)
+    spread = spreads(adj, strata, peaks_of(network, strata), rows)
     return rows, spread, upper_tail(table["triads"].to_numpy()[rows], spread, strata.weakest)
 
 

@@ -2,19 +2,23 @@
 
 import math
 
-import numpy as np
-
 from stratnet.core.arrays import Floats, Indices, Ints
-from stratnet.core.kernels import bare_subkernel, subkernel
-from stratnet.inference.permutation.strata import OwnStrata, Scratch, Strata
+from stratnet.core.kernels import bare_subkernel
+from stratnet.inference.permutation.strata import (
+    COVARIANCE,
+    MEAN,
+    VARIANCE,
+    OwnStrata,
+    Scratch,
+    Strata,
+)
 from stratnet.model.adjacency import Adjacency, find
 from stratnet.model.terms import Neighbourhood
 
 SEARCH_STEPS = 8
 """About what a binary search costs, in steps of a scan."""
 
-MEAN, VARIANCE, COVARIANCE = range(3)
-_COUNT, _SUM, _SQUARES, _LOW, _HIGH = range(5)
+_COUNT, _SUM, _SQUARES, _LOW, _HIGH, SEEN_COLUMNS = range(6)
 
 
 @bare_subkernel
@@ -35,37 +39,15 @@ def among(ptr: Ints, idx: Indices, w: Floats, chosen: Indices, held: Floats) -> 
     return total
 
 
-@subkernel
-def stratum_moments(own: OwnStrata) -> Floats:
-    """Return, by stratum, the mean and variance of a target's strength, and two's covariance.
-
-    A last row of zeros serves the strata without a tie, whose slot is -1.
-    """
-    moments = np.zeros((len(own.keys) + 1, COVARIANCE + 1), np.float64)
-    for s in range(len(own.keys)):
-        n, first, end = own.size[s], own.tie_ptr[s], own.tie_ptr[s + 1]
-        total = squares = 0.0
-        for strength in own.strengths[first:end]:
-            total += strength
-            squares += strength * strength
-        moments[s, MEAN] = mean = total / n
-        if end - first < n or own.strengths[first] < own.strengths[end - 1]:
-            moments[s, VARIANCE] = squares / n - mean * mean
-            moments[s, COVARIANCE] = -moments[s, VARIANCE] / (n - 1)
-    return moments
-
-
 @bare_subkernel
-def expected_triads(
-    adj: Adjacency, strata: Strata, scratch: Scratch, own: OwnStrata, moments: Floats
-) -> float:
+def expected_triads(adj: Adjacency, strata: Strata, scratch: Scratch, own: OwnStrata) -> float:
     r"""Return :math:`\sum_{kl} A_{lk} E[X_k X_l]` for the permuted row :math:`X`.
 
     The sum is taken over pairs of strata as an outsider sees them, then put right for the ties
     of those who moved.
     """
     key, slot, held, base = scratch.key, scratch.slot, scratch.held, strata.base
-    within = 0.0
+    moments, within = own.moments, 0.0
     for s, at in enumerate(own.keys):
         held[at] = moments[s, MEAN]
         p = find(strata.link_idx, strata.link_ptr[at], strata.link_ptr[at + 1], at)
@@ -95,11 +77,11 @@ def expected_triads(
     return mean if mean > 1e-12 * (gross + gained) else 0.0
 
 
-@subkernel
+@bare_subkernel
 def linear_moments(
     scratch: Scratch,
     own: OwnStrata,
-    moments: Floats,
+    seen: Floats,
     near: Indices,
     around: Neighbourhood,
     term: int,
@@ -107,10 +89,12 @@ def linear_moments(
     r"""Describe :math:`\sum_k b_k X_k` for the slopes :math:`b` of one term.
 
     Return its mean, :math:`\sum_k E (b_k X_k)^2`, the largest possible summand, and whether a
-    permutation can change it.
+    permutation can change it. ``seen`` is scratch space, with a row for each stratum.
     """
-    key, slot = scratch.key, scratch.slot
-    seen = np.zeros((len(own.keys), _HIGH + 1), np.float64)
+    key, slot, moments = scratch.key, scratch.slot, own.moments
+    for s in range(len(own.keys)):
+        for column in range(SEEN_COLUMNS):
+            seen[s, column] = 0.0
     for k in near:
         b, s = around.slopes[around.row[k], term], slot[key[k]]
         if b > 0 and s >= 0:
@@ -130,7 +114,7 @@ def linear_moments(
     return mean, power, largest, varies
 
 
-@subkernel
+@bare_subkernel
 def linear_bound(observed: float, mean: float, power: float, largest: float) -> float:
     """Bound the tail: by Bennett (1962) or Markov above the mean, by Maurer (2003) below it.
 

@@ -6,23 +6,23 @@ from typing import NamedTuple
 import numpy as np
 
 from stratnet.core.arrays import Floats, Indices, Ints
-from stratnet.core.kernels import bare_subkernel, kernel, subkernel
+from stratnet.core.kernels import bare_subkernel, kernel
 from stratnet.core.seeds import mix
 from stratnet.inference.permutation.moments import (
     among,
     expected_triads,
     linear_bound,
     linear_moments,
-    stratum_moments,
 )
 from stratnet.inference.permutation.permutations import (
+    Listing,
     Statistic,
     exact_p,
     log_arrangements,
     permutation_steps,
     sample,
 )
-from stratnet.inference.permutation.strata import Scratch, Strata, clear, stratify
+from stratnet.inference.permutation.strata import OwnStrata, Scratch, Strata, clear, stratify
 from stratnet.model.adjacency import Adjacency
 from stratnet.model.terms import (
     CLOSURE,
@@ -55,7 +55,7 @@ class Effort(NamedTuple):
     """Spent only as long as no permutation has been as extreme as the real row."""
 
 
-@subkernel
+@bare_subkernel
 def _tail(made: int, reached: int, planned: int, bound: float) -> float:
     """Join a sample and a tail bound into one valid one-sided p-value.
 
@@ -85,7 +85,7 @@ def _observed(
     return total
 
 
-@subkernel
+@bare_subkernel
 def _plan(effort: Effort, steps: int, bound: float) -> tuple[int, int]:
     """Return the permutations to plan and the most to make: none if they cannot beat the bound."""
     planned = min(effort.permutations, effort.steps // steps) if bound > _DECISIVE else 0
@@ -93,7 +93,7 @@ def _plan(effort: Effort, steps: int, bound: float) -> tuple[int, int]:
     return planned, most if planned or bound * most > 1 else 0
 
 
-@subkernel
+@bare_subkernel
 def _log_enumerable(effort: Effort, steps: int) -> float:
     """Return the logarithm of a number just above the most arrangements worth listing."""
     return math.log(min(effort.arrangements, _ENUMERATION_SPEEDUP * effort.steps // steps) + 0.5)
@@ -104,53 +104,70 @@ def assess(
     adj: Adjacency,
     strata: Strata,
     scratch: Scratch,
+    room: OwnStrata,
+    listing: Listing,
     around: Neighbourhood,
     actors: Ints,
     first_term: int,
     effort: Effort,
     seed: np.uint64,
-) -> Floats:
-    """Return a row for each actor: three p-values, ``TRIADS``, ``EXPECTED`` and ``UNFINISHED``."""
-    out = np.zeros((len(actors), UNFINISHED + 1), np.float64)
-    least = strata.weakest * strata.weakest * strata.weakest
-    for row, i in enumerate(actors):
-        contacts = adj.out_idx[adj.out_ptr[i] : adj.out_ptr[i + 1]]
-        senders = adj.in_idx[adj.in_ptr[i] : adj.in_ptr[i + 1]]
-        linear = len(contacts) > 0 and first_term < CLOSURE
-        near = change_statistics(adj, i, around) if linear else senders
+    out: Floats,
+) -> None:
+    """Write a row for each actor: three p-values, ``TRIADS``, ``EXPECTED`` and ``UNFINISHED``."""
+    for row in range(len(actors)):
+        i = actors[row]
+        if first_term < CLOSURE and adj.out_ptr[i] < adj.out_ptr[i + 1]:
+            change_statistics(adj, i, around)
         for term in range(first_term, CLOSURE + 1):
-            own = stratify(adj, strata, scratch, i, term != RECIPROCITY)
-            moments, ways = stratum_moments(own), log_arrangements(own)
-            observed = _observed(adj, i, contacts, scratch.held, around, term)
-            if ways == 0:
-                mean, bound, varies = observed, 1.0, False
-            elif term == CLOSURE:
-                mean = expected_triads(adj, strata, scratch, own, moments)
-                bound, varies = mean / observed if observed > mean else 1.0, mean > 0
-            else:
-                at = senders if term == RECIPROCITY else near
-                mean, power, top, varies = linear_moments(scratch, own, moments, at, around, term)
-                bound = linear_bound(observed, mean, power, top)
-            slack = 1e-9 * max(observed, mean)
-            statistic = Statistic(around.slopes, around.row, term, observed, mean, slack)
-            steps, unfinished = permutation_steps(strata, own, term), False
-            if not varies:
-                value = np.nan
-            elif observed == 0 and 2 * mean <= least:
-                value = 1.0  # By Markov's inequality, half of all permutations give 0 too.
-            elif ways < _log_enumerable(effort, steps):
-                value = exact_p(adj, strata, scratch, own, statistic)
-            else:
-                planned, most = _plan(effort, steps, bound)
-                state = mix(seed + np.uint64(_TESTS * i + term))
-                made, reached, varies = sample(
-                    adj, strata, scratch, own, statistic, planned, most, state
-                )
-                value, unfinished = min(1.0, 2 * _tail(made, reached, planned, bound)), not reached
-                if term == CLOSURE and not varies and abs(observed - mean) <= slack:
-                    value = np.nan if made else 1.0
-            out[row, term] = value
-            out[row, TRIADS], out[row, EXPECTED] = observed, mean
-            out[row, UNFINISHED] = steps if unfinished else 0
-            clear(strata, scratch, own)
-    return out
+            _test(adj, strata, scratch, room, listing, around, i, term, effort, seed, out[row])
+
+
+@bare_subkernel
+def _test(
+    adj: Adjacency,
+    strata: Strata,
+    scratch: Scratch,
+    room: OwnStrata,
+    listing: Listing,
+    around: Neighbourhood,
+    i: int,
+    term: int,
+    effort: Effort,
+    seed: np.uint64,
+    out: Floats,
+) -> None:
+    """Test one statistic. Closure comes last, so it is the one that the last columns describe."""
+    own = stratify(adj, strata, scratch, room, i, term != RECIPROCITY)
+    contacts, ways = adj.out_idx[adj.out_ptr[i] : adj.out_ptr[i + 1]], log_arrangements(own)
+    observed = _observed(adj, i, contacts, scratch.held, around, term)
+    if ways == 0:
+        mean, bound, varies = observed, 1.0, False
+    elif term == CLOSURE:
+        mean = expected_triads(adj, strata, scratch, own)
+        bound, varies = mean / observed if observed > mean else 1.0, mean > 0
+    else:
+        senders = adj.in_idx[adj.in_ptr[i] : adj.in_ptr[i + 1]]
+        at = senders if term == RECIPROCITY else around.near[: around.filled[0]]
+        mean, power, top, varies = linear_moments(scratch, own, listing.seen, at, around, term)
+        bound = linear_bound(observed, mean, power, top)
+    slack = 1e-9 * max(observed, mean)
+    statistic = Statistic(around.slopes, around.row, term, observed, mean, slack)
+    steps, unfinished = permutation_steps(strata, own, term), False
+    if not varies:
+        value = np.nan
+    elif observed == 0 and 2 * mean <= strata.weakest * strata.weakest * strata.weakest:
+        value = 1.0  # By Markov's inequality, half of all permutations give 0 too.
+    elif ways < _log_enumerable(effort, steps):
+        value = exact_p(adj, strata, scratch, own, listing, statistic)
+    else:
+        planned, most = _plan(effort, steps, bound)
+        state, chosen = mix(seed + np.uint64(_TESTS * i + term)), listing.place[: len(contacts)]
+        made, reached, varies = sample(
+            adj, strata, scratch, own, chosen, statistic, planned, most, state
+        )
+        value, unfinished = min(1.0, 2 * _tail(made, reached, planned, bound)), not reached
+        if term == CLOSURE and not varies and abs(observed - mean) <= slack:
+            value = np.nan if made else 1.0
+    out[term], out[TRIADS], out[EXPECTED] = value, observed, mean
+    out[UNFINISHED] = steps if unfinished else 0
+    clear(strata, scratch, own)

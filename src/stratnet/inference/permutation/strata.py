@@ -13,10 +13,11 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 from stratnet.core.arrays import Floats, Indices, Ints
-from stratnet.core.kernels import bare_subkernel, subkernel
+from stratnet.core.kernels import bare_subkernel
 from stratnet.model.adjacency import Adjacency, may_choose
 from stratnet.network.network import Network
 
+MEAN, VARIANCE, COVARIANCE = range(3)
 _ROUNDING = 1e-9
 
 
@@ -49,7 +50,6 @@ class Scratch(NamedTuple):
     """Each actor's key as the tested actor sees it."""
     slot: Indices
     """For each key, its place among the tested actor's own strata, or -1."""
-    moved: Indices
     held: Floats
     """A permuted row, or a value for each key; all 0 between uses."""
 
@@ -57,7 +57,7 @@ class Scratch(NamedTuple):
     def empty(cls, strata: Strata) -> "Scratch":
         actors, keys = len(strata.base), len(strata.member_ptr) - 1
         slots = np.full(keys, -1, np.int32)
-        return cls(strata.base.copy(), slots, strata.base.copy(), np.zeros(max(actors, keys)))
+        return cls(strata.base.copy(), slots, np.zeros(max(actors, keys)))
 
 
 class OwnStrata(NamedTuple):
@@ -68,10 +68,29 @@ class OwnStrata(NamedTuple):
     keys: Indices
     size: Ints
     """How many targets each stratum has. A fixed tie is a stratum with one target."""
-    entrants: Ints
+    entrants: Indices
     entrant_ptr: Ints
     """For each stratum, the targets whom an outsider sees in another."""
     moved: Indices
+    moments: Floats
+    """By stratum, the ``MEAN`` and ``VARIANCE`` of a target's strength, and two's ``COVARIANCE``.
+
+    A last row of zeros serves the strata without a tie, whose slot is -1.
+    """
+
+    @classmethod
+    def empty(cls, strata: Strata) -> "OwnStrata":
+        """Return room for those of any actor. Each thread needs its own."""
+        actors, ties = len(strata.base), most_ties(strata) + 2
+        tie_ptr, size, entrant_ptr = np.empty((3, ties), np.int64)
+        keys, moments = np.empty(ties, np.int32), np.empty((ties, COVARIANCE + 1))
+        entrants, moved = np.empty((2, actors), np.int32)
+        return cls(np.empty(ties), tie_ptr, keys, size, entrants, entrant_ptr, moved, moments)
+
+
+def most_ties(strata: Strata) -> int:
+    """Return the largest out-degree."""
+    return len(strata.member_ptr) - 2 - strata.first_fixed
 
 
 def strata_of(network: Network, adj: Adjacency, same: tuple[str, ...]) -> Strata:
@@ -106,9 +125,11 @@ def strata_of(network: Network, adj: Adjacency, same: tuple[str, ...]) -> Strata
 
 
 @bare_subkernel
-def _move_contacts(adj: Adjacency, strata: Strata, scratch: Scratch, i: int, split: bool) -> int:
+def _move_contacts(
+    adj: Adjacency, strata: Strata, scratch: Scratch, moved: Indices, i: int, split: bool
+) -> int:
     """Give every actor its key as ``i`` sees it, and list and count those who move."""
-    key, base, moved = scratch.key, strata.base, scratch.moved
+    key, base = scratch.key, strata.base
     barred = len(scratch.slot) - 1
     key[i], moved[0], count = barred, i, 1
     for p in range(adj.out_ptr[i], adj.out_ptr[i + 1]):
@@ -138,14 +159,20 @@ def _move_contacts(adj: Adjacency, strata: Strata, scratch: Scratch, i: int, spl
     return count
 
 
-@subkernel
-def stratify(adj: Adjacency, strata: Strata, scratch: Scratch, i: int, split: bool) -> OwnStrata:
-    """Return the strata of the ties of ``i``. With ``split``, those who name ``i`` stand apart."""
-    moved = scratch.moved[: _move_contacts(adj, strata, scratch, i, split)]
-    key, slot = scratch.key, scratch.slot
+@bare_subkernel
+def stratify(
+    adj: Adjacency, strata: Strata, scratch: Scratch, room: OwnStrata, i: int, split: bool
+) -> OwnStrata:
+    """Return the strata of the ties of ``i``. With ``split``, those who name ``i`` stand apart.
+
+    They are views of ``room`` with no reference counted, so only a bare subkernel may call this.
+    """
+    strengths, tie_ptr, keys, size, entrants, entrant_ptr, moved, moments = room
+    moved = moved[: _move_contacts(adj, strata, scratch, moved, i, split)]
+    key, slot, slots = scratch.key, scratch.slot, 0
     first, ties = adj.out_ptr[i], adj.out_ptr[i + 1] - adj.out_ptr[i]
-    size, tie_ptr, entrant_ptr = np.zeros((3, ties + 2), np.int64)
-    keys, slots = np.empty(ties, np.int32), 0
+    for s in range(ties + 2):
+        tie_ptr[s] = entrant_ptr[s] = 0
     for p in range(first, first + ties):
         at = key[adj.out_idx[p]]
         if slot[at] < 0:
@@ -163,7 +190,6 @@ def stratify(adj: Adjacency, strata: Strata, scratch: Scratch, i: int, split: bo
     for s in range(slots):
         tie_ptr[s + 2] += tie_ptr[s + 1]
         entrant_ptr[s + 2] += entrant_ptr[s + 1]
-    strengths, entrants = np.empty(ties, np.float64), np.empty(len(moved), np.int64)
     for p in strata.by_strength[first : first + ties]:
         s = slot[key[adj.out_idx[p]]]
         strengths[tie_ptr[s + 1]] = adj.out_w[p]
@@ -173,7 +199,24 @@ def stratify(adj: Adjacency, strata: Strata, scratch: Scratch, i: int, split: bo
         if s >= 0:
             entrants[entrant_ptr[s + 1]] = k
             entrant_ptr[s + 1] += 1
-    return OwnStrata(strengths, tie_ptr, keys[:slots], size, entrants, entrant_ptr, moved)
+    strengths, keys, moments = strengths[:ties], keys[:slots], moments[: slots + 1]
+    _write_moments(strengths, tie_ptr, size, moments)
+    return OwnStrata(strengths, tie_ptr, keys, size, entrants, entrant_ptr, moved, moments)
+
+
+@bare_subkernel
+def _write_moments(strengths: Floats, tie_ptr: Ints, size: Ints, moments: Floats) -> None:
+    moments[-1, MEAN] = moments[-1, VARIANCE] = moments[-1, COVARIANCE] = 0.0
+    for s in range(len(moments) - 1):
+        n, first, end = size[s], tie_ptr[s], tie_ptr[s + 1]
+        total = squares = moments[s, VARIANCE] = moments[s, COVARIANCE] = 0.0
+        for c in range(first, end):
+            total += strengths[c]
+            squares += strengths[c] * strengths[c]
+        moments[s, MEAN] = mean = total / n
+        if end - first < n or strengths[first] < strengths[end - 1]:
+            moments[s, VARIANCE] = squares / n - mean * mean
+            moments[s, COVARIANCE] = -moments[s, VARIANCE] / (n - 1)
 
 
 @bare_subkernel

@@ -21,13 +21,16 @@ from scipy.special import gammaln
 
 from stratnet.core.arrays import Floats, Indices, Ints
 from stratnet.core.kernels import bare_subkernel, kernel
-from stratnet.inference.permutation.moments import (
+from stratnet.inference.permutation.moments import expected_triads
+from stratnet.inference.permutation.strata import (
     COVARIANCE,
     MEAN,
-    expected_triads,
-    stratum_moments,
+    OwnStrata,
+    Scratch,
+    Strata,
+    clear,
+    stratify,
 )
-from stratnet.inference.permutation.strata import OwnStrata, Scratch, Strata, clear, stratify
 from stratnet.model.adjacency import Adjacency, find
 from stratnet.network.network import Network
 
@@ -66,41 +69,66 @@ def peaks_of(network: Network, strata: Strata) -> Peaks:
     return Peaks(ptr, (listed % keys).astype(np.int32), most, rise, top_rise)
 
 
-@kernel
-def spreads(adj: Adjacency, strata: Strata, scratch: Scratch, peaks: Peaks, actors: Ints) -> Floats:
+def spreads(adj: Adjacency, strata: Strata, peaks: Peaks, actors: Ints) -> Floats:
     """Return a row for each actor: mean, pull, rise, loose mean, loose pull and tight ties.
 
     The loose mean includes the ties from loose contacts to any target of a tight stratum.
     """
-    out = np.zeros((len(actors), 6), np.float64)
-    for row, i in enumerate(actors):
-        own = stratify(adj, strata, scratch, i, True)
-        moments = stratum_moments(own)
-        for s in range(len(own.keys)):
-            moments[s, COVARIANCE] = 0.0
-        mean = expected_triads(adj, strata, scratch, own, moments)
-        pull, rise = _pull_and_rise(adj, strata, scratch, peaks, own, moments)
-        loose_mean, loose_pull, tight, targets = mean, pull, 0, 0
-        for s in range(len(own.keys)):
-            ties = own.tie_ptr[s + 1] - own.tie_ptr[s]
-            if own.size[s] <= _TIGHT * ties:
-                tight, targets, moments[s, MEAN] = tight + ties, targets + own.size[s], 0.0
-        if tight:
-            loose_pull, _ = _pull_and_rise(adj, strata, scratch, peaks, own, moments)
-            loose_mean = expected_triads(adj, strata, scratch, own, moments) + targets * loose_pull
-        for column, value in enumerate((mean, pull, rise, loose_mean, loose_pull, float(tight))):
-            out[row, column] = value
-        clear(strata, scratch, own)
+    out = np.empty((len(actors), 6))
+    _spreads(adj, strata, Scratch.empty(strata), OwnStrata.empty(strata), peaks, actors, out)
     return out
+
+
+@kernel
+def _spreads(
+    adj: Adjacency,
+    strata: Strata,
+    scratch: Scratch,
+    room: OwnStrata,
+    peaks: Peaks,
+    actors: Ints,
+    out: Floats,
+) -> None:
+    for row in range(len(actors)):
+        _spread(adj, strata, scratch, room, peaks, actors[row], out[row])
+
+
+@bare_subkernel
+def _spread(
+    adj: Adjacency,
+    strata: Strata,
+    scratch: Scratch,
+    room: OwnStrata,
+    peaks: Peaks,
+    i: int,
+    out: Floats,
+) -> None:
+    own = stratify(adj, strata, scratch, room, i, True)
+    for s in range(len(own.keys)):
+        own.moments[s, COVARIANCE] = 0.0
+    mean = expected_triads(adj, strata, scratch, own)
+    pull, rise = _pull_and_rise(adj, strata, scratch, peaks, own)
+    loose_mean, loose_pull, tight, targets = mean, pull, 0, 0
+    for s in range(len(own.keys)):
+        ties = own.tie_ptr[s + 1] - own.tie_ptr[s]
+        if own.size[s] <= _TIGHT * ties:
+            tight, targets, own.moments[s, MEAN] = tight + ties, targets + own.size[s], 0.0
+    if tight:
+        loose_pull, _ = _pull_and_rise(adj, strata, scratch, peaks, own)
+        loose_mean = expected_triads(adj, strata, scratch, own) + targets * loose_pull
+    for column, value in enumerate((mean, pull, rise, loose_mean, loose_pull, float(tight))):
+        out[column] = value
+    clear(strata, scratch, own)
 
 
 @bare_subkernel
 def _pull_and_rise(
-    adj: Adjacency, strata: Strata, scratch: Scratch, peaks: Peaks, own: OwnStrata, moments: Floats
+    adj: Adjacency, strata: Strata, scratch: Scratch, peaks: Peaks, own: OwnStrata
 ) -> tuple[float, float]:
     """Take the extremes as an outsider sees them, and add what those who moved can bring."""
     key, slot, held, base = scratch.key, scratch.slot, scratch.held, strata.base
     sides = (adj.out_ptr, adj.out_idx, adj.out_w), (adj.in_ptr, adj.in_idx, adj.in_w)
+    moments = own.moments
     unmoved = brought = pull = rise = 0.0
     for at in own.keys:
         total = 0.0

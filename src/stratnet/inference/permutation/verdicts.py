@@ -8,8 +8,9 @@ from scipy.special import kl_div
 
 from stratnet.core.arrays import Bools, Floats, Ints
 from stratnet.core.parallel import Progress, in_batches, per_thread
+from stratnet.inference.permutation.permutations import Listing
 from stratnet.inference.permutation.pvalues import EXPECTED, TRIADS, UNFINISHED, Effort, assess
-from stratnet.inference.permutation.strata import Scratch, Strata, strata_of
+from stratnet.inference.permutation.strata import OwnStrata, Scratch, Strata, strata_of
 from stratnet.inference.permutation.tails import peaks_of, spreads, upper_tail
 from stratnet.model.adjacency import Adjacency
 from stratnet.model.terms import CLOSURE, PAPER_MOTIVES, RECIPROCITY, Neighbourhood
@@ -49,13 +50,15 @@ def chance_tests(
     """
     strata = strata_of(network, adj, same)
     stream = np.random.SeedSequence(seed).generate_state(1, np.uint64)[0]
-    scratch = per_thread(lambda: (Scratch.empty(strata), Neighbourhood.empty(len(network))))
+    scratch = per_thread(lambda: _scratch(strata))
     # No test needs the closure slopes, and the change statistics skip them if no tie is sent.
     inward = adj._replace(out_end=adj.out_ptr[:-1])
 
     def run(rows: Ints, first_term: int, effort: Effort, stage: str) -> Floats:
         def work(part: Ints) -> Floats:
-            return assess(inward, strata, *scratch(), part, first_term, effort, stream)
+            out = np.zeros((len(part), UNFINISHED + 1))
+            assess(inward, strata, *scratch(), part, first_term, effort, stream, out)
+            return out
 
         parts = in_batches(work, rows, stage=stage, progress=progress)
         return np.vstack([np.empty((0, UNFINISHED + 1)), *parts])
@@ -82,6 +85,11 @@ def chance_tests(
     )
     table = pd.DataFrame({f"{name}_p": found[:, term] for term, name in enumerate(PAPER_MOTIVES)})
     return table.assign(triads=triads, expected_triads=expected, chance=chance)
+
+
+def _scratch(strata: Strata) -> tuple[Scratch, OwnStrata, Listing, Neighbourhood]:
+    around = Neighbourhood.empty(len(strata.base))
+    return Scratch.empty(strata), OwnStrata.empty(strata), Listing.empty(strata), around
 
 
 def _effort(size: int) -> Effort:
@@ -120,7 +128,7 @@ def _bound(
     peaks = peaks_of(network, strata)
 
     def work(part: Ints) -> Floats:
-        spread = spreads(adj, strata, Scratch.empty(strata), peaks, actors[part])
+        spread = spreads(adj, strata, peaks, actors[part])
         return upper_tail(found[part, TRIADS], spread, strata.weakest)
 
     tails = in_batches(work, rows, stage="Bounding the smallest p-values", progress=progress)
@@ -151,7 +159,7 @@ def _refine_in_rounds(refine: Callable[[Ints, int, int], None], found: Floats) -
 
 def _discoveries(p: Floats) -> Bools:
     """Apply the step-up rule of Benjamini and Hochberg (1995) to the p-values that are not NaN."""
-    # Importing scipy.stats for false_discovery_control adds 0.64 s to the demo's 2.5 s.
+    # Importing scipy.stats for false_discovery_control would add 0.6 s to every command.
     ranked = np.sort(p[~np.isnan(p)])
     passes = ranked * len(ranked) <= FALSE_DISCOVERY_RATE * np.arange(1, len(ranked) + 1)
     return p <= float(ranked[passes].max(initial=-1.0))

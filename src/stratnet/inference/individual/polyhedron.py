@@ -17,13 +17,14 @@ import numpy as np
 from stratnet.core.arrays import Bools, Floats
 from stratnet.core.kernels import bare_subkernel, kernel, subkernel
 from stratnet.core.rows import grown
-from stratnet.inference.individual.loss import DIM, gain_of
+from stratnet.inference.individual.loss import COST, DIM, gain_of
 from stratnet.model.terms import CLOSURE, CYCLES, RECIPROCITY
 
 SCALE = DIM
 """The homogeneous coordinate: 0 for a ray, and a plane's constant."""
 
 _WIDTH, _FLAT = DIM + 1, 1e-10
+_MOST_SLACK = 1e-6
 OWN_ROW = (0, 0, 0, 0, 1)
 """The deviation that changes nothing, counted once."""
 
@@ -45,7 +46,20 @@ class Estimates(NamedTuple):
 @kernel
 def minimisers(rows: Floats, bounds: Floats, theta: Floats) -> tuple[Floats, Floats]:
     """Return the corners and the planes of the set that fits as well as the minimiser ``theta``."""
-    walls = _walls(rows, bounds, theta)
+    walls, units = np.zeros((len(rows) + 2 * DIM, _WIDTH)), np.empty(DIM)
+    slack = 0.0
+    while True:
+        _write_walls(rows, bounds, theta, slack, units, walls)
+        corners, planes = _carve(walls)
+        if _restore(corners, planes, units) or slack > _MOST_SLACK:
+            return corners, planes
+        # Rounding has cut away a set thinner than the tolerance, so take one just around it.
+        slack = max(10 * slack, _FLAT)
+
+
+@subkernel
+def _carve(walls: Floats) -> tuple[Floats, Floats]:
+    """Return the corners of the set within the walls, and the walls that were cut along."""
     corners, planes = np.zeros((16, _WIDTH)), np.zeros((16, _WIDTH))
     for g, axis in enumerate((SCALE, RECIPROCITY, CYCLES)):
         corners[g, axis], planes[g, axis] = 1.0, -1.0
@@ -94,22 +108,53 @@ def _with_ray(corners: Floats, count: int, sign: float) -> Floats:
     return corners
 
 
-@subkernel
-def _walls(rows: Floats, bounds: Floats, theta: Floats) -> Floats:
-    """Return a plane for each deviation and for each finite bound."""
-    walls = np.zeros((len(rows) + 2 * DIM, _WIDTH))
-    for r in range(len(rows)):
-        for j in range(_WIDTH):
-            walls[r, j] = rows[r, j]
-        walls[r, SCALE] -= max(gain_of(rows, r, theta), 0.0)
+@bare_subkernel
+def _write_walls(
+    rows: Floats, bounds: Floats, theta: Floats, slack: float, units: Floats, walls: Floats
+) -> None:
+    """Write a plane for each deviation and for each finite bound, on motives times ``units``.
+
+    Weak ties make a feature tiny and its motive huge. Unscaled, the tolerance would then be wider
+    than a small set. The deviations' planes move outwards by any ``slack``, and ``theta`` is
+    then scaled to at most 1, so that the slack counts there however far out it lies.
+    """
     for j in range(DIM):
+        unit = 0.0
+        for r in range(len(rows)):
+            unit = max(unit, abs(rows[r, j]))
+        for side in range(2):
+            if 0 < abs(bounds[j, side]) < np.inf:
+                unit = max(unit, 1 / abs(bounds[j, side]))
+        units[j] = unit if 0 < unit < 1 else 1.0
+        if slack:
+            units[j] = min(units[j], 1 / abs(theta[j]))
+        for r in range(len(rows)):
+            walls[r, j] = rows[r, j] / units[j]
         for side in range(2):
             if abs(bounds[j, side]) < np.inf:
                 w, sign = len(rows) + 2 * j + side, 2.0 * side - 1
-                walls[w, j], walls[w, SCALE] = sign, -sign * bounds[j, side]
-    for w in range(len(walls)):
-        _normalise(walls, w)
-    return walls
+                walls[w, j], walls[w, SCALE] = sign, -sign * bounds[j, side] * units[j]
+                _normalise(walls, w)
+    for r in range(len(rows)):
+        walls[r, SCALE] = rows[r, COST] - max(gain_of(rows, r, theta), 0.0)
+        _normalise(walls, r)
+        walls[r, SCALE] -= slack
+
+
+@bare_subkernel
+def _restore(corners: Floats, planes: Floats, units: Floats) -> bool:
+    """Go back to the motives' own units, and say whether there is a vertex."""
+    vertex = False
+    for g in range(len(corners)):
+        for j in range(DIM):
+            corners[g, j] /= units[j]
+        _normalise(corners, g)
+        vertex |= corners[g, SCALE] > 0
+    for p in range(len(planes)):
+        for j in range(DIM):
+            planes[p, j] *= units[j]
+        _normalise(planes, p)
+    return vertex
 
 
 @subkernel

@@ -173,6 +173,37 @@ def test_tiny_networks_whose_sets_are_wide_open_match_brute_force(kind, seed):
         check_actor(fit, ties, i, game.alternatives(ties, i, kind))
 
 
+@pytest.mark.parametrize("deviations", ["all", "single"])
+def test_weak_ties_leave_nobody_without_an_estimate(deviations):
+    rng = np.random.default_rng(0)
+    networks = [(sn.datasets.sampson().ties > 0) * 0.001]
+    for _ in range(25):
+        ties = (rng.random((9, 9)) < 0.4) * (1 - np.eye(9))
+        networks += [ties * 1e-4, ties * rng.choice([1, 0.001], (9, 9))]
+    for ties in networks:
+        fit = estimator.estimate(sn.Network.from_matrix(ties), deviations=deviations)
+        for actor, found in estimates_of(fit).iterrows():
+            reached = fit.distance(actor, found[MOTIVES].to_numpy(float))
+            assert reached == pytest.approx(found.distance, rel=1e-3, abs=1e-6)
+
+
+def test_a_search_that_cannot_finish_is_neither_tried_nor_compiled(monkeypatch):
+    ties = (np.random.default_rng(0).random((300, 300)) < 0.02) * (1 - np.eye(300))
+    plans = []
+    monkeypatch.setattr(estimator, "prepare", lambda *names: plans.extend(names))
+    monkeypatch.delattr(estimator.WholeRows, "solve")
+    assert sn.infer(ties).settings.deviations == "single"
+    assert plans == ["chance", "single"]
+
+
+def test_large_networks_with_few_kinds_of_link_are_still_searched():
+    place = np.arange(100)
+    chain, clique = place == place[:, None] + 1, place != place[:, None]
+    star = clique & ((place == 0) | (place[:, None] == 0))
+    for ties in (chain, clique, star):
+        assert sn.infer(ties, actors=[1, 2]).settings.deviations == "all"
+
+
 def test_estimates_alone_leave_the_chance_tests_until_they_are_read(monkeypatch):
     monks, calls = sn.datasets.sampson(), []
     whole, tests = sn.infer(monks, seed=3).to_frame(), estimator.chance_tests

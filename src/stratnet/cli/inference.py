@@ -75,7 +75,7 @@ def infer(
             if graphml:
                 sn.write(fit, out / "network.graphml")
             if solution_sets or len(network) <= _SETS_UNASKED:
-                write_solution_sets(fit, out / "solution_sets.json")
+                write_solution_sets(fit, out / "solution_sets.json", progress)
 
 
 def _several(metavar: str, text: str) -> Any:

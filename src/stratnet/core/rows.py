@@ -5,7 +5,7 @@ from typing import TypeVar
 import numpy as np
 
 from stratnet.core.arrays import Floats, Indices
-from stratnet.core.kernels import kernel, subkernel
+from stratnet.core.kernels import bare_subkernel, kernel, subkernel
 
 _Table = TypeVar("_Table", Floats, Indices)
 
@@ -84,7 +84,7 @@ def distinct(rows: Floats) -> Floats:
     return rows[: merge(rows, len(rows), rows.shape[1] - 1, True)[len(rows)]]
 
 
-@subkernel
+@bare_subkernel
 def thin(promise: Floats, keep: int) -> None:
     """Set all but about the ``keep`` largest values to minus infinity, by bisection."""
     low, high = np.inf, -np.inf

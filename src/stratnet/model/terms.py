@@ -18,7 +18,7 @@ from typing import NamedTuple
 import numpy as np
 
 from stratnet.core.arrays import Floats, Indices
-from stratnet.core.kernels import bare_subkernel, kernel, subkernel
+from stratnet.core.kernels import bare_subkernel, inline_subkernel, kernel, subkernel
 from stratnet.model.adjacency import Adjacency, both_ways
 from stratnet.model.motives import TERMS
 
@@ -68,33 +68,44 @@ def change_statistics(adj: Adjacency, i: int, around: Neighbourhood) -> Indices:
         row[np.uint32(near[r])] = 0
         for term in range(STRENGTH + 1):
             slopes[r + np.uint64(1), term] = 0.0
-
-    def add(k: int, term: int, amount: float, count: int) -> int:
-        if k != i:
-            if not row[np.uint32(k)]:
-                near[np.uint32(count)] = k
-                row[np.uint32(k)] = count = count + 1
-            slopes[np.uint32(row[np.uint32(k)]), term] += amount
-        return count
-
     count, in_degree = 0, 0.0
     for p in range(in_ptr[i], in_end[i]):
         in_degree += in_w[p]
     for p in range(in_ptr[i], in_end[i]):
         fan, strength = in_idx[p], in_w[p]
-        count = add(fan, RECIPROCITY, strength, count)
+        count = _add(slopes, row, near, i, fan, RECIPROCITY, strength, count)
         slopes[row[fan], CYCLES] += strength * in_degree
         for q in range(np.uint64(in_ptr[fan]), np.uint64(in_end[fan])):
-            count = add(in_idx[q], CYCLES, in_w[q] * strength, count)
+            count = _add(slopes, row, near, i, in_idx[q], CYCLES, in_w[q] * strength, count)
     for p in range(out_ptr[i], out_end[i]):
         friend, strength = out_idx[p], out_w[p]
-        count = add(friend, STRENGTH, strength, count)
+        count = _add(slopes, row, near, i, friend, STRENGTH, strength, count)
         for q in range(np.uint64(out_ptr[friend]), np.uint64(out_end[friend])):
-            count = add(out_idx[q], CLOSURE, out_w[q] * strength, count)
+            count = _add(slopes, row, near, i, out_idx[q], CLOSURE, out_w[q] * strength, count)
         for q in range(np.uint64(in_ptr[friend]), np.uint64(in_end[friend])):
-            count = add(in_idx[q], CLOSURE, in_w[q] * strength, count)
+            count = _add(slopes, row, near, i, in_idx[q], CLOSURE, in_w[q] * strength, count)
     around.filled[0] = count
     return near[:count]
+
+
+@inline_subkernel
+def _add(
+    slopes: Floats,
+    row: Indices,
+    near: Indices,
+    i: int,
+    k: int,
+    term: int,
+    amount: float,
+    count: int,
+) -> int:
+    """Add to a slope of the tie from ``i`` to ``k``; return how many actors have been met."""
+    if k != i:
+        if not row[np.uint32(k)]:
+            near[np.uint32(count)] = k
+            row[np.uint32(k)] = count = count + 1
+        slopes[np.uint32(row[np.uint32(k)]), term] += amount
+    return count
 
 
 @subkernel

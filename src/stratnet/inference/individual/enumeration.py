@@ -7,7 +7,7 @@ each, costs less than the searches that would find those that matter.
 import numpy as np
 
 from stratnet.core.arrays import Floats, Indices, Ints
-from stratnet.core.kernels import kernel, subkernel
+from stratnet.core.kernels import kernel
 from stratnet.formation.best_response.choice import Choice
 from stratnet.inference.individual.loss import COLUMNS, COST, COUNT
 from stratnet.model.terms import CLOSURE, CYCLES, RECIPROCITY
@@ -32,7 +32,9 @@ def enumerate_rows(choice: Choice) -> Floats:
     between = np.zeros((n, n), np.int32)
     between[np.repeat(np.arange(n), np.diff(choice.link_ptr)), choice.link_idx] = choice.link_w
     counts = np.zeros(spans.prod(), np.int32)
-    _sweep((abs(choice.alone[:, _AXES]) @ strides).astype(np.int32), between + between.T, counts)
+    alone, outer = abs(choice.alone[:, _AXES]) @ strides, max(n - _INNER, 0)
+    between += between.T
+    _sweep(*_inner_cells(alone.astype(np.int32), between, outer), between, outer, counts)
     return _listed(counts[: (choice.slots + 1) * strides[0]].reshape(-1, *spans[1:]), shear)
 
 
@@ -53,14 +55,12 @@ def _spans(choice: Choice) -> Ints:
 
 
 @kernel
-def _sweep(alone: Indices, between: Indices, counts: Indices) -> None:
-    """Add 1 to the cell of every row. A cell is the sum of ``alone`` and ``between`` over the row.
+def _sweep(cell: Indices, shift: Indices, between: Indices, outer: int, counts: Indices) -> None:
+    """Add 1 to the cell of every row. A cell is a sum over the row's ties and their pairs.
 
     The last targets' cells are tabulated once, and a Gray code walks through the others, moving
     the whole table at each flip (Knuth, *The Art of Computer Programming* 4A, section 7.2.1.1).
     """
-    outer = max(len(alone) - _INNER, 0)
-    cell, shift = _inner_cells(alone, between, outer)
     chosen, offset = 0, 0
     for visit in range(1 << outer):
         if visit:
@@ -77,34 +77,23 @@ def _sweep(alone: Indices, between: Indices, counts: Indices) -> None:
             counts[np.uint32(cell[x] + offset)] += 1
 
 
-@subkernel
 def _inner_cells(alone: Indices, between: Indices, outer: int) -> tuple[Indices, Indices]:
     """Return the cell of each row of the last targets, and how far each target would move it."""
     n, size = len(alone), 1 << (len(alone) - outer)
     shift, cell = np.empty((n, size), np.int32), np.zeros(size, np.int32)
-    for k in range(n):
-        shift[k, 0] = alone[k]
-    for bit in range(n - outer):
-        for x in range(1 << bit):
-            cell[x + (1 << bit)] = cell[x] + shift[outer + bit, x]
-            for k in range(n):
-                shift[k, x + (1 << bit)] = shift[k, x] + between[k, outer + bit]
+    shift[:, 0] = alone
+    for k in range(outer, n):
+        half = 1 << (k - outer)
+        cell[half : 2 * half] = cell[:half] + shift[k, :half]
+        shift[:, half : 2 * half] = shift[:, :half] + between[:, k, None]
     return cell, shift
 
 
-@kernel
 def _listed(counts: Indices, shear: float) -> Floats:
     """Return the features and the count of each cell that a row falls in."""
-    filled = 0
-    for number in counts.ravel():
-        filled += int(number > 0)
-    rows, r = np.empty((filled, COLUMNS)), 0
-    for ties in range(len(counts)):
-        for returned in range(counts.shape[1]):
-            for cycles in range(counts.shape[2]):
-                for triads in range(counts.shape[3]):
-                    if counts[ties, returned, cycles, triads]:
-                        rows[r, RECIPROCITY], rows[r, CYCLES] = returned, cycles + shear * returned
-                        rows[r, CLOSURE], rows[r, COST] = triads, -ties
-                        rows[r, COUNT], r = counts[ties, returned, cycles, triads], r + 1
+    filled = np.flatnonzero(counts != 0)
+    ties, returned, cycles, triads = np.unravel_index(filled, counts.shape)
+    rows = np.empty((len(filled), COLUMNS))
+    rows[:, RECIPROCITY], rows[:, CYCLES] = returned, cycles + shear * returned
+    rows[:, CLOSURE], rows[:, COST], rows[:, COUNT] = triads, -ties, counts.ravel()[filled]
     return rows

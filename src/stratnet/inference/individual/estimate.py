@@ -18,6 +18,7 @@ from stratnet.core.seeds import generator
 from stratnet.formation.best_response.diagram import TOLERANCE
 from stratnet.inference.individual.correction import correct_bias
 from stratnet.inference.individual.fit import ChanceTests, Deviations, Fit, InferenceSettings
+from stratnet.inference.individual.foresight import hopeless
 from stratnet.inference.individual.loss import DIM
 from stratnet.inference.individual.polyhedron import Estimates
 from stratnet.inference.individual.rowwise import WholeRows
@@ -147,9 +148,15 @@ def _fit(
     rows = np.argsort(order)[net.positions(actors)]
     check_caps(sorted_net, adj, rows)
     answered = pd.unique(rows[adj.answered[rows]])  # No two threads may write one row.
-    prepare(*plans, "single" if asked.deviations == "single" else "exact")
-    box = np.array(asked.bounds)
-    used, everyone = _solve(asked.deviations, adj, box, answered, asked.point, progress)
+    used = _deviations(asked.deviations, adj, np.array(asked.bounds), answered)
+    prepare(*plans, "single" if isinstance(used, SingleTies) else "exact")
+    try:
+        everyone = used.solve(answered, asked.point == "largest", progress)
+    except LimitError:
+        if not asked.automatic:
+            raise
+        used = SingleTies(adj, used.bounds)
+        everyone = used.solve(answered, asked.point == "largest", progress)
     loss, distance, *motives = (field[rows] for field in everyone)
     tidy = (np.where(abs(values) < TOLERANCE, 0.0, values.round(12)) for values in motives)
     solved = Estimates(loss, distance, *tidy)
@@ -191,28 +198,21 @@ def _box(bounds: Sequence[Interval] | Mapping[str, Interval] | None) -> Floats:
     return box
 
 
-def _solve(
-    name: str, adj: Adjacency, box: Floats, rows: Ints, point: str, progress: Progress | None
-) -> tuple[Deviations, Estimates]:
-    used: Deviations
+def _deviations(name: str, adj: Adjacency, box: Floats, rows: Ints) -> Deviations:
+    """Return the set to try first."""
     if name == "auto":
-        used = WholeRows(adj, box, 2, _AUTO_STEPS)
-        try:
-            return used, used.solve(rows, point == "largest", progress)
-        except LimitError:
-            name = "single"
+        whole = WholeRows(adj, box, 2, _AUTO_STEPS)
+        return whole if whole.can_start(rows) and not hopeless(adj, rows) else SingleTies(adj, box)
     if name == "single":
-        used = SingleTies(adj, box)
-    elif name == "all":
-        used = WholeRows(adj, box, 2)
-    elif (grid := re.fullmatch(r"grid:([0-9]+)", name)) and 2 <= int(grid[1]) <= _MOST_LEVELS:
-        used = WholeRows(adj, box, int(grid[1]))
-    else:
-        raise InputError(
-            f"There is no deviation set {name!r}. "
-            f"Use auto, all, single, or grid:M with M from 2 to {_MOST_LEVELS}."
-        )
-    return used, used.solve(rows, point == "largest", progress)
+        return SingleTies(adj, box)
+    if name == "all":
+        return WholeRows(adj, box, 2)
+    if (grid := re.fullmatch(r"grid:([0-9]+)", name)) and 2 <= int(grid[1]) <= _MOST_LEVELS:
+        return WholeRows(adj, box, int(grid[1]))
+    raise InputError(
+        f"There is no deviation set {name!r}. "
+        f"Use auto, all, single, or grid:M with M from 2 to {_MOST_LEVELS}."
+    )
 
 
 def _columns(net: Network, adj: Adjacency, rows: Ints, solved: Estimates) -> dict[str, object]:

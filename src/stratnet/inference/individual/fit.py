@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 
 from stratnet.core.arrays import Floats
 from stratnet.core.errors import InputError
+from stratnet.core.interrupts import between_kernels
 from stratnet.core.parallel import Progress
 from stratnet.core.results import Result
 from stratnet.formation.best_response.diagram import TOLERANCE
@@ -142,11 +143,7 @@ class Fit(Result):
         >>> (1, 0, 0) in fit.solution_set(1), (0.5, 0, 0) in fit.solution_set(1)
         (True, False)
         """
-        corners, planes = self._deviations.minimisers(self._row(actor))
-        vertices, rays = corners[corners[:, SCALE] > 0], corners[corners[:, SCALE] == 0]
-        binding = planes[(planes @ vertices.T > -TOLERANCE).any(axis=1)] * [1, 1, 1, -1]
-        parts = binding, vertices[:, :DIM] / vertices[:, SCALE:], rays[:, :DIM]
-        return SolutionSet(*(np.unique(part.round(12) + 0.0, axis=0) for part in parts))
+        return _solution_set(*self._deviations.minimisers(self._row(actor)))
 
     def distance(self, actor: object, theta: ArrayLike) -> float | Floats:
         r"""Return :math:`\sqrt{\text{loss} / |D|}` at a point, or at each of an array of points.
@@ -234,13 +231,35 @@ class Fit(Result):
         return int(self._sorted_labels.get_loc(str(actor)))  # type: ignore[arg-type]
 
 
+def _solution_set(corners: Floats, planes: Floats) -> SolutionSet:
+    vertices, rays = corners[corners[:, SCALE] > 0], corners[corners[:, SCALE] == 0]
+    binding = planes[(planes @ vertices.T > -TOLERANCE).any(axis=1)] * [1, 1, 1, -1]
+    parts = binding, vertices[:, :DIM] / vertices[:, SCALE:], rays[:, :DIM]
+    return SolutionSet(*map(_sorted_rows, parts))
+
+
+def _sorted_rows(table: Floats) -> Floats:
+    """Round the rows and drop repeats. On so few, ``np.unique`` takes ten times as long."""
+    rows = sorted(set(map(tuple, (table.round(12) + 0.0).tolist())))
+    return np.array(rows, float).reshape(-1, table.shape[1])
+
+
 def estimates_of(fit: Fit) -> pd.DataFrame:
     """Return the table without the chance tests' columns, and so without running those tests."""
     return fit._table.copy()
 
 
-def write_solution_sets(fit: Fit, path: PathLike) -> None:
+def write_solution_sets(fit: Fit, path: PathLike, progress: Progress | None = None) -> None:
     """Write the solution set of every estimated actor as JSON."""
     estimated = fit._table["loss"].dropna().index
-    sets = {actor: fit.solution_set(actor).to_dict() for actor in estimated}
+    rows = fit._sorted_labels.get_indexer(estimated).tolist()
+    sets: dict[str, object] = {}
+    met: dict[tuple[bytes, bytes], object] = {}
+    with between_kernels(progress) as report:
+        for actor, i in zip(estimated.tolist(), rows, strict=True):
+            corners, planes = fit._deviations.minimisers(i)
+            if (key := (corners.tobytes(), planes.tobytes())) not in met:
+                met[key] = _solution_set(corners, planes).to_dict()
+            sets[actor] = met[key]
+            report("Listing solution sets", len(sets), len(rows))
     write_json(path, {"format_version": FORMAT_VERSION, "actors": sets}, indent=None)

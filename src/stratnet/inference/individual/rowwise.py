@@ -2,13 +2,15 @@
 
 from contextlib import suppress
 from math import comb, exp, log
+from threading import Lock
 
 import numpy as np
 
 from stratnet.core.arrays import Floats, Indices, Ints
 from stratnet.core.errors import LimitError
+from stratnet.core.interrupts import between_kernels
 from stratnet.core.options import option
-from stratnet.core.parallel import Progress, in_batches
+from stratnet.core.parallel import Progress, in_batches, per_thread
 from stratnet.formation.best_response.choice import Choice, choice_of
 from stratnet.formation.best_response.response import branch
 from stratnet.inference.individual.loss import DIM
@@ -31,26 +33,36 @@ class WholeRows:
         self.adj, self.bounds, self.levels, self.budget = adj, bounds, levels, budget
         self._solved: dict[int, tuple[Floats, Floats]] = {}
         self.name = "all" if levels == 2 else f"grid:{levels}"
+        self._members = np.argsort(adj.group, kind="stable").astype(np.int32)
+        self._group_ptr = np.append(0, adj.group_size.cumsum())
+
+    def can_start(self, actors: Ints) -> bool:
+        """Whether the groups are small enough for even the easiest searches."""
+        peers = self.adj.group_size[self.adj.group[actors]]
+        return bool(peers.max(initial=0) <= MOST_TARGETS and 10 * (peers**2).sum() <= self.budget)
 
     def solve(self, actors: Ints, largest: bool, progress: Progress | None) -> Estimates:
         """Return a row for everyone in the network, filled in for these actors."""
-        peers = self.adj.group_size[self.adj.group[actors]]
-        if peers.max(initial=0) > MOST_TARGETS or 10 * (peers**2).sum() > self.budget:
+        if not self.can_start(actors):
             raise self._too_many()
         out = Estimates.empty(len(self.adj.group))
-        stop, spent = np.zeros(1, np.bool_), []
+        stop, spent, lock = np.zeros(1, np.bool_), 0, Lock()
+        scratch = per_thread(lambda: Neighbourhood.empty(len(self.adj.group)))
 
-        def solve(i: int, limit: float) -> None:
-            choice = self._choice(i)
+        def solve(i: int, limit: float) -> int:
+            nonlocal spent
+            choice = self._choice(i, scratch())
             search = Search(choice, self.levels, limit, stop)
             loss, corners, planes = search.solve(self.bounds)
-            spent.append(search.steps)
-            if sum(spent) > self.budget:
+            with lock:
+                spent += search.steps
+            if spent > self.budget:
                 raise LimitError
             out.loss[i] = loss
             out.distance[i] = exp((log(loss) - log(self._size(choice))) / 2) if loss else 0.0
             locate(corners, planes, largest, out, i)
             self._solved[i] = corners, planes
+            return search.steps
 
         def work(part: Ints) -> None:
             try:
@@ -62,11 +74,18 @@ class WholeRows:
         # Actors with most ties are hardest. The easy ones are solved here, from the end; threads
         # then start with the hardest, so that a search that cannot finish fails early.
         left = actors[np.argsort(-np.diff(self.adj.out_ptr)[actors], kind="stable")]
-        with suppress(LimitError):
-            while len(left) and max(spent[-1:], default=0) <= _LIGHT:
-                solve(int(left[-1]), _LIGHT)
-                left = left[:-1]
-        in_batches(work, left, stage="Estimating", progress=progress, batch=1, stop=stop)
+
+        def report(stage: str, done: int, _: int) -> None:
+            if progress:
+                progress(stage, len(actors) - len(left) + done, len(actors))
+
+        with suppress(LimitError), between_kernels(progress) as between:
+            while len(left):
+                steps, left = solve(int(left[-1]), _LIGHT), left[:-1]
+                between("Estimating", len(actors) - len(left), len(actors))
+                if steps > _LIGHT:
+                    break
+        in_batches(work, left, stage="Estimating", progress=report, batch=1, stop=stop)
         return out
 
     def minimisers(self, i: int) -> tuple[Floats, Floats]:
@@ -95,10 +114,11 @@ class WholeRows:
         found = branch(choice, gain, theta[CLOSURE], 0.0, _STEPS_EACH)
         return choice.targets, found.row - choice.held, found.gain
 
-    def _choice(self, i: int) -> Choice:
+    def _choice(self, i: int, around: Neighbourhood | None = None) -> Choice:
         """Return the actor's choice, with the columns of a table of deviations."""
-        peers = np.flatnonzero(self.adj.group == self.adj.group[i]).astype(np.int32)
-        change_statistics(self.adj, i, around := Neighbourhood.empty(len(self.adj.group)))
+        group, around = self.adj.group[i], around or Neighbourhood.empty(len(self.adj.group))
+        peers = self._members[self._group_ptr[group] : self._group_ptr[group + 1]]
+        change_statistics(self.adj, i, around)
         choice = choice_of(self.adj, i, around, peers, True)
         return choice._replace(alone=choice.alone.take([*range(DIM), STRENGTH], axis=1))
 

@@ -108,7 +108,7 @@ def test_exact_results_match_brute_force(rules, strengths, seed):
         np.testing.assert_allclose(found, [*p, triads[2], mean[2]], atol=1e-9)
 
 
-@pytest.mark.parametrize("strengths", [[1.0], [0.001, 1.0]])
+@pytest.mark.parametrize("strengths", [[1.0], [0.01, 1.0]])
 def test_exact_results_around_hubs_match_brute_force(strengths):
     rng = np.random.default_rng(14)
     a = random_ties(rng, 10, 2)

@@ -31,7 +31,7 @@ EXAMPLES = {
 }
 """Every command under its heading, with the arguments of an example."""
 
-_TOPICS = ("Arguments", "Options", "Output", "Motives", "Variants of the payoff")
+_TOPICS = ("Arguments", "Options", "Output and seed", "Motives", "Variants of the payoff")
 """The headings that come first, in order. Typer's own layout shows topics only through Rich, which
 is slow to import."""
 

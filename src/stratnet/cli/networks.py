@@ -8,7 +8,7 @@ from typing import Annotated
 from typer import Option
 
 import stratnet as sn
-from stratnet.cli.options import Json, NetworkOptions, Overwrite, SeveralNetworkOptions, Waves
+from stratnet.cli.options import Json, NetworkOptions, OverwriteFiles, SeveralNetworkOptions, Waves
 from stratnet.core.errors import InputError
 from stratnet.core.prose import some
 
@@ -32,7 +32,7 @@ def convert(
     attributes: Annotated[
         Path | None, Option(metavar="FILE", help="Also write the actors' attributes as CSV.")
     ] = None,
-    overwrite: Overwrite = False,
+    overwrite: OverwriteFiles = False,
 ) -> None:
     """Write a network as an edge list or GraphML."""
     from stratnet.io.output import check_files, write_together

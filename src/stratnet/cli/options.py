@@ -23,7 +23,7 @@ def _number(name: str, text: str, topic: str = "Motives") -> Any:
 
 
 def _output(*names: str, **shown: Any) -> Any:
-    return Option(*names, **shown, rich_help_panel="Output")
+    return Option(*names, **shown, rich_help_panel="Output and seed")
 
 
 _VARIANTS = "Variants of the payoff"
@@ -49,11 +49,12 @@ Scale = Annotated[
     ),
 ]
 Out = Annotated[Path, _output("-o", "--out", metavar="DIR", help="The folder for the results.")]
-Seed = Annotated[int, Option("--seed", min=0, metavar="N", help="The seed of every random draw.")]
+Seed = Annotated[int, _output("--seed", min=0, metavar="N", help="The seed of every random draw.")]
 NoReport = Annotated[bool, _output("--no-report", help="Leave out report.html.")]
 Pseudonyms = Annotated[bool, _output("--pseudonyms", help="Keep real names out of every output.")]
 Overwrite = Annotated[bool, _output("--overwrite", help="Replace other results, or edited files.")]
-Json = Annotated[bool, _output("--json", help="Print JSON.")]
+OverwriteFiles = Annotated[bool, Option("--overwrite", help="Replace a file that exists.")]
+Json = Annotated[bool, Option("--json", help="Print JSON.")]
 MaxTies = Annotated[
     str | None, Option(metavar="M|COLUMN", help="The most ties that an actor could name.")
 ]
@@ -145,9 +146,7 @@ class SeveralNetworkOptions(ReadingOptions):
 
     paths: Annotated[
         list[str],
-        Argument(
-            metavar="NETWORK...", help="Files of ties, or a data set such as dataset:sampson."
-        ),
+        Argument(metavar="NETWORK", help="Files of ties, or a data set such as dataset:sampson."),
     ]
     actors: Annotated[
         list[Path] | None,

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 import stratnet as sn
-from stratnet.cli.options import Encoding, Overwrite
+from stratnet.cli.options import Encoding, OverwriteFiles
 
 
 def _also(what: str) -> Any:
@@ -35,7 +35,7 @@ def tmfg(
     cliques: Annotated[Path | None, _also("cliques")] = None,
     separators: Annotated[Path | None, _also("separators")] = None,
     precision: Annotated[Path | None, _also("sparse inverse covariance")] = None,
-    overwrite: Overwrite = False,
+    overwrite: OverwriteFiles = False,
 ) -> None:
     """Filter correlations or distances down to a planar graph."""
     from stratnet.io.output import check_files, write_together

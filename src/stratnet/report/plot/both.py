@@ -81,7 +81,7 @@ def beside(
     own = _own_estimates(fit, motive, table.index, chance=chance)
     ranks = np.linspace(len(table) - 1, 0, min(len(table), _MOST_ACTORS)).round().astype(int)
     means = population.motives[["mean", "mean_low", "mean_high"]]
-    above, rows = np.arange(len(means)) - len(means) - _GAP, np.arange(len(ranks), dtype=float)
+    above, rows = np.arange(-len(means), 0, dtype=float) - _GAP, np.arange(len(ranks), dtype=float)
     left, right = _panels(ax, above[0] - _GAP, len(ranks))
     names = [*means.index.str.capitalize(), *map(shorten, table.index[ranks])]
     left.set_yticks([*above, *rows], names, parse_math=False, usetex=False)

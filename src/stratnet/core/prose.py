@@ -1,5 +1,6 @@
 """What sentences need: counts, lists, and the mark of a caveat."""
 
+import re
 from collections.abc import Collection
 from itertools import islice
 
@@ -21,6 +22,11 @@ def some(names: Collection[object], most: int = 5) -> str:
     if len(names) > most:
         shown.append(f"{len(names) - most:,} more")
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def by_number(name: str) -> str:
+    """Return a sort key that puts ``wave 2`` before ``wave 10``."""
+    return re.sub(r"\d+", lambda number: number[0].zfill(20), name)
 
 
 def percent(chance: float) -> str:

@@ -13,9 +13,8 @@ import pandas as pd
 
 from stratnet.core.errors import AmbiguousError, InputError
 from stratnet.core.options import option
-from stratnet.core.prose import count, some
+from stratnet.core.prose import by_number, count, some
 from stratnet.io.grids import among
-from stratnet.io.layouts.respondents import by_number
 from stratnet.io.output import PathLike
 from stratnet.io.roles import Columns
 from stratnet.io.source import Source

@@ -10,7 +10,7 @@ import pandas as pd
 
 from stratnet.core.arrays import Bools, Floats, Ints
 from stratnet.core.errors import InputError
-from stratnet.core.prose import count, some
+from stratnet.core.prose import by_number, count, some
 from stratnet.io.ends import numbered_ends
 from stratnet.io.grids import joined_cells
 from stratnet.io.labels import is_blank, is_total
@@ -18,7 +18,7 @@ from stratnet.io.layouts.actors import attribute
 from stratnet.io.layouts.guessing import guess_roles, refuse_nominations
 from stratnet.io.layouts.headers import Table, table_of
 from stratnet.io.layouts.lists import SPLIT, lists_among
-from stratnet.io.layouts.respondents import MOST_LAYERS, by_number
+from stratnet.io.layouts.respondents import MOST_LAYERS
 from stratnet.io.layouts.vocabulary import names_a_count, names_both_ends
 from stratnet.io.roles import Roles, roles_of
 from stratnet.io.source import Hints, Layer, Origin, Reading, Source, check_size

@@ -12,7 +12,7 @@ import pandas as pd
 
 from stratnet.core.arrays import Floats, Ints
 from stratnet.core.errors import InputError
-from stratnet.core.prose import some
+from stratnet.core.prose import by_number, some
 from stratnet.io.ends import numbered_ends
 from stratnet.io.grids import among
 from stratnet.io.labels import is_total
@@ -192,11 +192,6 @@ def _respondents(
     if len(names) > MOST_LAYERS:
         raise InputError(f"The rows fall into {len(names):,} layers. Name another column.")
     return ids, prefix, {name: np.flatnonzero(parts == name) for name in names}
-
-
-def by_number(name: str) -> str:
-    """Return a sort key that puts ``wave 2`` before ``wave 10``."""
-    return re.sub(r"\d+", lambda number: number[0].zfill(18), name)
 
 
 def _key(sheet: Sheet, roles: Roles, *played: str) -> pd.Series[str]:

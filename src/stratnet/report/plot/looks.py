@@ -13,6 +13,7 @@ from matplotlib import colormaps
 from matplotlib.colors import to_hex
 from matplotlib.ticker import MaxNLocator
 
+from stratnet.core.prose import by_number
 from stratnet.report.plot.canvas import DARK, FAINT, GREY, INK, PALETTE
 from stratnet.report.plot.cast import Colouring, Look
 
@@ -64,7 +65,7 @@ def by_category(name: str, values: pd.Series[Any], least: int = 1) -> Colouring:
     """Give a look to each of the commonest values that at least ``least`` actors have."""
     texts = _texts(values)
     counts = texts.value_counts()
-    shown = sorted(counts.index[counts >= least][: len(_CATEGORIES)], key=_naturally)
+    shown = sorted(counts.index[counts >= least][: len(_CATEGORIES)], key=by_number)
     kinds = {
         Look(text, *look): texts == text for text, look in zip(shown, _CATEGORIES, strict=False)
     }
@@ -123,11 +124,6 @@ def _texts(values: pd.Series[Any]) -> pd.Series[Any]:
     texts = [f"{v:.15g}" if isinstance(v, float) else str(v) for v in values]
     column = pd.Series(texts, values.index, dtype=object)
     return column.where(values.notna() & (column != ""))
-
-
-def _naturally(text: str) -> str:
-    """Sort ``group 2`` before ``group 10``."""
-    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), text)
 
 
 def _identifies(numbers: pd.Series[float]) -> bool:

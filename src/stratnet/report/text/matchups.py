@@ -248,7 +248,7 @@ def _equilibrium(game: Matchups) -> Iterator[str]:
         yield f"The equilibrium, the mix that nothing beats, is {_mix(game, share)}."
     else:
         loose = np.flatnonzero(high - low > 1e-7).tolist()
-        loose.sort(key=lambda k: round(low[k] - high[k], 9))
+        loose.sort(key=lambda k: round(float(low[k] - high[k]), 9))
         ranges = [
             f"{named(game.strategies[k])} {move(low[k], high[k])}"
             for k in loose

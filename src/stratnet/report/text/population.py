@@ -212,7 +212,7 @@ def _likelier(population: Population) -> list[str]:
         rest.append("cycles")
     chosen = "newly chosen" if population.settings.previous else "chosen"
     sentences: list[str] = []
-    for group in filter(None, (main, rest)):
+    for group in [part for part in (main, rest) if part]:
         effects = [_effect(population, term, phrases[term]) for term in group[:_MOST_EFFECTS]]
         (ratio, condition, interval), *others = effects
         lead = "Someone"

@@ -52,11 +52,12 @@ def watching() -> Iterator[Callable[[str, int, int], None]]:
 
     def progress(stage: str, done: int, total: int) -> None:
         nonlocal last
-        since, before = began.setdefault(stage, (monotonic(), done))
+        even = stage.startswith(_EVEN)
+        since, before = began.setdefault(stage, (monotonic(), done)) if even else (0.0, done)
         if monotonic() - last > pause:
             last = monotonic()
             line = f"{stage}: {done:,} of {total:,}" if done else stage
-            if stage.startswith(_EVEN) and done > before:
+            if done > before:
                 left = (last - since) * (total - done) / (done - before)
                 line += f", about {timedelta(seconds=round(left))} left"
             show(line)

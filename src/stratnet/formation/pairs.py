@@ -103,7 +103,7 @@ def _place(adj: Adjacency, tastes: Tastes, standing: Standing, actors: Indices) 
         tree[node, _CYCLES] = tastes.motives[j, CYCLES]
         for column, row in ((_ONE, ONE_STEP), (_TWO, TWO_STEPS), (_MUTUAL, MUTUAL)):
             tree[node, column] = standing.walks[row, j]
-        tree[node, _SLOPE] = -1 - surcharge(tastes, ties, adj.cap[j], np.bool_(0))
+        tree[node, _SLOPE] = -1 - surcharge(tastes, ties, adj.cap[j], bool(np.bool_(0)))
         kind = tastes.covariates.codes[j, SAME]
         tree[node, _KIND], tree[node, _MINUS_KIND] = kind, -kind
         tree[node, _GROUP], tree[node, _MINUS_GROUP] = adj.group[j], -adj.group[j]
@@ -172,8 +172,8 @@ def _try_alone(
 ) -> None:
     """Write the best change of one tie, if any gains."""
     ties, slopes = adj.out_end[i] - adj.out_ptr[i], around.slopes
-    to_add = surcharge(tastes, ties, adj.cap[i], np.bool_(0))
-    to_keep = surcharge(tastes, ties, adj.cap[i], np.bool_(1))
+    to_add = surcharge(tastes, ties, adj.cap[i], bool(np.bool_(0)))
+    to_keep = surcharge(tastes, ties, adj.cap[i], bool(np.bool_(1)))
     size = in_reach(adj, tastes, i, around, listed, tastes.motives[i, CLOSURE], 0.0, to_add)
     move.partner = -1
     for k in listed[:size]:
@@ -242,7 +242,7 @@ def _try_strangers(
     tree, leaves, walks = standing.tree, len(standing.tree) // 2, standing.walks
     own = walks[ONE_STEP, i], walks[MUTUAL, i]
     offered = walks[ONE_STEP, i], walks[TWO_STEPS, i]
-    slope = -1 - surcharge(tastes, adj.out_end[i] - adj.out_ptr[i], adj.cap[i], np.bool_(0))
+    slope = -1 - surcharge(tastes, adj.out_end[i] - adj.out_ptr[i], adj.cap[i], bool(np.bool_(0)))
     kind, node = tastes.covariates.codes[i, SAME], 1
     while node and move.partner < 0:
         best = tree[node]

@@ -199,7 +199,8 @@ def try_ties(adj: Adjacency, limits: Ints, i: int, targets: Indices, strengths: 
     if needed > min(len(adj.out_w) - adj.out_ptr[-1], len(adj.in_w) - adj.in_ptr[-1]):
         return int(needed)
     out_limit, in_limit = limits[0], limits[1]
-    for at, k in enumerate(targets):
+    for at, target in enumerate(targets):
+        k = int(np.int64(target))  # The type of ``i``, so that ``_put`` compiles once.
         _put(adj.out_ptr, adj.out_idx, adj.out_w, adj.out_end, out_limit, i, k, strengths[at])
         _put(adj.in_ptr, adj.in_idx, adj.in_w, adj.in_end, in_limit, k, i, strengths[at])
     return 0

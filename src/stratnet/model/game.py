@@ -132,9 +132,9 @@ def bonus(tastes: Tastes, i: int, k: int) -> float:
     # Numba would compile ``covariate`` again for each column that it saw as a constant.
     covariates, total = tastes.covariates, 0.0
     if tastes.same_bonus:
-        total += tastes.same_bonus * covariate(covariates, np.int64(SAME), i, k)
+        total += tastes.same_bonus * covariate(covariates, int(np.int64(SAME)), i, k)
     if covariates.ptr[i] < covariates.ptr[i + 1]:
-        total += covariate(covariates, np.int64(_PAIRED), i, k)
+        total += covariate(covariates, int(np.int64(_PAIRED)), i, k)
     return total
 
 

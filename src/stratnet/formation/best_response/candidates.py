@@ -130,10 +130,11 @@ def candidates(
     taste, slopes, listed = tastes.motives[i, CLOSURE], around.slopes, short.listed
     # Two links at most lead to any one contact, and each contact adds 2q to the cost of a tie.
     closure, most_links = max(taste - tastes.quadratic, 0.0), 2 * (adj.cap[i] - 1)
-    extra = surcharge(tastes, np.int64(0), adj.cap[i], np.bool_(0))
+    # The casts keep Numba from compiling a function again for each constant passed to it.
+    extra = surcharge(tastes, int(np.int64(0)), adj.cap[i], bool(np.bool_(0)))
     lack = 1 + extra - (max(tastes.same_bonus, 0.0) if tastes.same_bonus <= 1 else 0.0)
     end = in_reach(adj, tastes, i, around, listed, 0.0, closure, extra)
-    size, steps = np.int64(0), end
+    size, steps = int(np.int64(0)), end
     for distant in (False, True):
         if distant:
             end = size

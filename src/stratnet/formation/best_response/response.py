@@ -117,7 +117,7 @@ def _price(adj: Adjacency, tastes: Tastes, i: int, choice: Choice, gain: Floats)
     for at, k in enumerate(choice.targets):
         held = choice.held[at] > 0
         extra = surcharge(tastes, others + held, others + 1, held)
-        gain[at] = worth(tastes, i, k, choice.alone, np.int32(at)) - extra
+        gain[at] = worth(tastes, i, k, choice.alone, int(np.int32(at))) - extra
 
 
 @kernel

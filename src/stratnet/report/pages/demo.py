@@ -23,7 +23,8 @@ _BESIDE = (
     "Pagan and Dörfler's estimator finds the values that best explain one novice's ties. Those are "
     "no evidence until “stratnet infer” has tested them, since a random network would give some "
     "too. The axes are in different units, so compare only signs and order. Closure below 0 is "
-    "brokerage: a taste for friends who are not tied to each other."
+    "brokerage: a taste for friends who are not tied to each other. Several novices are at the "
+    "edge of differing from the mean, so another seed can colour more or fewer of them."
 )
 _FACTIONS = (
     "Friends of friends are mostly in the same faction, so a taste for one's own faction looks "

@@ -36,11 +36,8 @@ def _ends(population: Population, term: str) -> str:
 def _who_differs(population: Population) -> str:
     if "closure" not in personal_motives(population):
         return "There is no clear evidence that the novices differ in closure."
-    verdicts = population.to_frame()["closure_differs"]
-    return (
-        "The novices differ in that taste: it is clearly above average for "
-        f"{(verdicts == 'above').sum()} of them, and below it for {(verdicts == 'below').sum()}."
-    )
+    clear = population.to_frame()["closure_differs"].isin(["above", "below"]).sum()
+    return f"The novices differ in that taste, though the ties single out only {clear} of them."
 
 
 def _check(within: Population) -> str:

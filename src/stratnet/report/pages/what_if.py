@@ -105,7 +105,7 @@ def _method(result: WhatIf) -> str:
         sentences.append(
             f"Motives were inferred against the deviation set “{result.fit.settings.deviations}”. "
             f"Each of {settings.draws:,} simulations took each actor's motives uniformly from "
-            "those that fit best. Where the data set no limit on a motive, it could exceed the "
+            "those that fit best. Where the ties put no limit on a motive, it could exceed the "
             f"most extreme value that the ties call for by {settings.bound:g} times the cost of "
             "a tie."
         )

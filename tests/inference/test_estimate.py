@@ -204,6 +204,28 @@ def test_large_networks_with_few_kinds_of_link_are_still_searched():
         assert sn.infer(ties, actors=[1, 2]).settings.deviations == "all"
 
 
+@pytest.mark.parametrize("deviations", ["all", "single"])
+def test_twins_share_an_estimate_only_under_the_same_rules(monkeypatch, deviations):
+    ties = np.zeros((14, 14))
+    ties[2:, 0], ties[2:, 1], ties[0, 2:5], ties[1, 0], ties[5, 1] = 1, 1, 1, 1, 0.5
+    place, labels = np.arange(14), sn.Network.from_matrix(ties).labels
+    network = replace(
+        sn.Network.from_matrix(ties),
+        fixed=csr_array((place[:, None] == 6) & (place == 1)),
+        attributes=pd.DataFrame({"cap": np.where(place == 7, 2, 9)}, labels),
+    )
+    twins = estimator.first_twins(network, estimator.adjacency_of(network, "cap"))
+    assert twins.tolist() == [0, 1, 2, 2, 2, 5, 6, 7, *[8] * 6]
+    shared = sn.infer(network, deviations=deviations, max_ties="cap")
+    monkeypatch.setattr(estimator, "first_twins", lambda *_: place)
+    apart = sn.infer(network, deviations=deviations, max_ties="cap")
+    pd.testing.assert_frame_equal(shared.to_frame(), apart.to_frame())
+    for actor in labels:
+        assert shared.solution_set(actor).vertices == pytest.approx(
+            apart.solution_set(actor).vertices
+        )
+
+
 def test_estimates_alone_leave_the_chance_tests_until_they_are_read(monkeypatch):
     monks, calls = sn.datasets.sampson(), []
     whole, tests = sn.infer(monks, seed=3).to_frame(), estimator.chance_tests

@@ -23,6 +23,7 @@ from stratnet.inference.individual.loss import DIM
 from stratnet.inference.individual.polyhedron import Estimates
 from stratnet.inference.individual.rowwise import WholeRows
 from stratnet.inference.individual.single import SingleTies
+from stratnet.inference.individual.twins import first_twins
 from stratnet.inference.permutation import chance_tests
 from stratnet.model.adjacency import Adjacency, adjacency_of, check_caps
 from stratnet.model.motives import TERMS
@@ -147,17 +148,18 @@ def _fit(
     adj = adjacency_of(sorted_net, asked.max_ties)
     rows = np.argsort(order)[net.positions(actors)]
     check_caps(sorted_net, adj, rows)
-    answered = pd.unique(rows[adj.answered[rows]])  # No two threads may write one row.
+    answered, twin = pd.unique(rows[adj.answered[rows]]), first_twins(sorted_net, adj)
+    distinct = pd.unique(twin[answered])  # No two threads may write one row.
     used = _deviations(asked.deviations, adj, np.array(asked.bounds), answered)
     prepare(*plans, "single" if isinstance(used, SingleTies) else "exact")
     try:
-        everyone = used.solve(answered, asked.point == "largest", progress)
+        everyone = used.solve(distinct, asked.point == "largest", progress)
     except LimitError:
         if not asked.automatic:
             raise
         used = SingleTies(adj, used.bounds)
-        everyone = used.solve(answered, asked.point == "largest", progress)
-    loss, distance, *motives = (field[rows] for field in everyone)
+        everyone = used.solve(distinct, asked.point == "largest", progress)
+    loss, distance, *motives = (field[twin[rows]] for field in everyone)
     tidy = (np.where(abs(values) < TOLERANCE, 0.0, values.round(12)) for values in motives)
     solved = Estimates(loss, distance, *tidy)
     if asked.point == "largest" and np.isinf(solved.high - solved.low).any():
@@ -169,7 +171,7 @@ def _fit(
     table = pd.DataFrame(columns, sorted_net.labels[rows].rename("actor"))
     tests = partial(chance_tests, sorted_net, adj, rows, same=asked.same, seed=asked.seed)
     settings = replace(asked, deviations=used.name)
-    return Fit(net, settings, table, used, sorted_net.labels, ChanceTests(tests))
+    return Fit(net, settings, table, used, sorted_net.labels, twin, ChanceTests(tests))
 
 
 def _limits(

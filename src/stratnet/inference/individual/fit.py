@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from stratnet.core.arrays import Floats
+from stratnet.core.arrays import Floats, Ints
 from stratnet.core.errors import InputError
 from stratnet.core.interrupts import between_kernels
 from stratnet.core.parallel import Progress
@@ -89,6 +89,8 @@ class Fit(Result):
     """The columns that need no chance test."""
     _deviations: Deviations
     _sorted_labels: pd.Index[str]
+    _twin: Ints
+    """By sorted row, the one that was solved in its place."""
     _chance: ChanceTests
 
     def to_frame(self) -> pd.DataFrame:
@@ -143,7 +145,7 @@ class Fit(Result):
         >>> (1, 0, 0) in fit.solution_set(1), (0.5, 0, 0) in fit.solution_set(1)
         (True, False)
         """
-        return _solution_set(*self._deviations.minimisers(self._row(actor)))
+        return _solution_set(*self._deviations.minimisers(int(self._twin[self._row(actor)])))
 
     def distance(self, actor: object, theta: ArrayLike) -> float | Floats:
         r"""Return :math:`\sqrt{\text{loss} / |D|}` at a point, or at each of an array of points.
@@ -252,14 +254,13 @@ def estimates_of(fit: Fit) -> pd.DataFrame:
 def write_solution_sets(fit: Fit, path: PathLike, progress: Progress | None = None) -> None:
     """Write the solution set of every estimated actor as JSON."""
     estimated = fit._table["loss"].dropna().index
-    rows = fit._sorted_labels.get_indexer(estimated).tolist()
-    sets: dict[str, object] = {}
-    met: dict[tuple[bytes, bytes], object] = {}
+    twins, places = np.unique(
+        fit._twin[fit._sorted_labels.get_indexer(estimated)], return_inverse=True
+    )
+    listed = []
     with between_kernels(progress) as report:
-        for actor, i in zip(estimated.tolist(), rows, strict=True):
-            corners, planes = fit._deviations.minimisers(i)
-            if (key := (corners.tobytes(), planes.tobytes())) not in met:
-                met[key] = _solution_set(corners, planes).to_dict()
-            sets[actor] = met[key]
-            report("Listing solution sets", len(sets), len(rows))
+        for i in twins.tolist():
+            listed.append(_solution_set(*fit._deviations.minimisers(i)).to_dict())
+            report("Listing solution sets", len(listed), len(twins))
+    sets = {actor: listed[at] for actor, at in zip(estimated, places, strict=True)}
     write_json(path, {"format_version": FORMAT_VERSION, "actors": sets}, indent=None)

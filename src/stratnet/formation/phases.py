@@ -119,8 +119,8 @@ def phases(size: int = 50, delta: float = 0.5) -> Phases:
 
     Examples
     --------
-    >>> print(sn.phases(size=50, delta=0.5).findings()[0])
-    With 50 actors and delta 0.5, each of the four motifs is stable for some preferences.
+    >>> print(sn.phases(size=50, delta=0.5).findings()[1])
+    Some preferences make all of them Nash stable at once.
     """
     size = whole("size", size, 3)
     delta = amount("delta", delta, 0, 1)

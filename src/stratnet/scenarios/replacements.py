@@ -12,7 +12,7 @@ from scipy.sparse import csr_array
 
 from stratnet.core.arrays import Bools, Floats, Indices, Ints
 from stratnet.core.kernels import kernel
-from stratnet.inference.population.period import Parameters, Period, diminishing
+from stratnet.inference.population.period import Parameters, Period, diminishing, path_counts
 from stratnet.model.covariates import Covariates, covariate
 from stratnet.model.motives import TERMS, paths_of
 
@@ -85,9 +85,7 @@ class Replacements:
 
     def _affordable(self, parameters: Sequence[Parameters]) -> Sequence[Parameters]:
         """Thin the draws evenly where hubs or finely measured attributes make each one slow."""
-        out, back = self._steps.values()
-        degrees = np.diff(out.indptr) + np.diff(back.indptr)
-        paths = (out @ degrees + back @ np.diff(back.indptr))[self._choosers].sum()
+        paths = path_counts(self._steps[">"], self._period.undirected)[self._choosers].sum()
         kinds = len(np.unique(self._kinds[self._choosers])) * (self._kinds.max() + 1)
         most = max(_MOST_WEIGHTS // max(int(paths + kinds), 1), _FEWEST_DRAWS)
         kept = np.linspace(0, len(parameters) - 1, min(most, len(parameters))).round()

@@ -74,17 +74,6 @@ class Ties:
         ties = self._ways[">"]
         return int(ties.data[ties.indptr[i] + row(ties, i).searchsorted(k)])
 
-    def path_counts(self) -> Ints:
-        """Return how many paths start at each actor."""
-        total = np.zeros(len(self.received), np.int64)
-        steps = {way: _unit(ties, len(total)) for way, ties in self._ways.items()}
-        for _, path in self._paths:
-            ends: Any = np.ones(len(total), np.int64)
-            for way in reversed(path):
-                ends = steps[way] @ ends
-            total += ends
-        return total
-
     def _walk(self, i: int) -> Iterator[Paths]:
         for term, path in self._paths:
             ties = self._ways[path[0]]
@@ -97,10 +86,6 @@ class Ties:
                 at = (starts - sizes.cumsum() + sizes).repeat(sizes) + np.arange(sizes.sum())
                 reached, first, second = ties.indices[at], first.repeat(sizes), ties.data[at]
             yield Paths(reached, np.full(len(first), term, np.int32), first, second)
-
-
-def _unit(ties: Any, size: int) -> "csr_array[np.int64]":
-    return csr_array((np.ones(ties.nnz, np.int64), ties.indices, ties.indptr), (size, size))
 
 
 def row(matrix: Any, i: int) -> Any:

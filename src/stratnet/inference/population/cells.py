@@ -9,13 +9,13 @@ cell is summed in order of arrival, and a choice takes the sum as far as those w
 
 from collections.abc import Iterator, Sequence
 from itertools import combinations
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from stratnet.core.arrays import Bools, Floats, Indices, Ints
+from stratnet.core.numbering import numbered
 from stratnet.inference.population.period import END, Period
 from stratnet.model.covariates import Covariates
 
@@ -53,15 +53,6 @@ class Views(NamedTuple):
     meeting: Ints
     last: Ints
     """For each row of the totals: whose it is, its meeting, and the last member that it counts."""
-
-
-def numbered(rows: NDArray[Any]) -> tuple[Ints, Ints]:
-    """Return a number for each row, equal for equal rows, and where each number first stands."""
-    codes = np.zeros(len(rows), np.int64)
-    for column in rows.T:
-        values, distinct = pd.factorize(column)
-        codes = pd.factorize(codes * len(distinct) + values)[0]
-    return codes, np.flatnonzero(np.diff(np.maximum.accumulate(codes), prepend=-1))
 
 
 def cells_of(groups: Ints, covariates: Covariates, hubs: Bools) -> Cells:

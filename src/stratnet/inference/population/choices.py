@@ -17,6 +17,7 @@ import numpy as np
 from stratnet.core.arrays import Bools, Floats, Indices, Ints, Places
 from stratnet.core.errors import LimitError
 from stratnet.core.kernels import kernel
+from stratnet.core.numbering import numbered
 from stratnet.core.options import option
 from stratnet.core.parallel import Progress
 from stratnet.core.seeds import generator
@@ -27,9 +28,9 @@ from stratnet.inference.population.alternatives import (
     Paths,
     Ties,
 )
-from stratnet.inference.population.cells import Cells, cells_of, numbered, views_of
+from stratnet.inference.population.cells import Cells, cells_of, views_of
 from stratnet.inference.population.events import Events, Readings, owners, readings_of, starts
-from stratnet.inference.population.period import Period, side_by_side
+from stratnet.inference.population.period import Period, path_counts, side_by_side
 from stratnet.model.covariates import Covariates, covariate, repeated
 from stratnet.model.motives import TERMS
 
@@ -147,7 +148,7 @@ def choices_of(
     period, covariates = side_by_side(periods), repeated(covariates, len(periods))
     ties, size = Ties(period), len(period.groups)
     changes = np.concatenate([np.diff(part.indptr) for part in (period.added, period.dropped)])
-    approximation = _approximation(period, ties)
+    approximation = _approximation(period)
     lister = Lister(period, covariates, ties, approximation.alternatives, seed)
     drops, row = np.divmod(np.flatnonzero(changes), size)
     drops, events = drops.astype(bool), changes[changes > 0]
@@ -214,9 +215,9 @@ def choices_of(
     return choices, approximation
 
 
-def _approximation(period: Period, ties: Ties) -> Approximation:
+def _approximation(period: Period) -> Approximation:
     adds = np.diff(period.added.indptr).astype(np.int64)
-    paths = ties.path_counts() * (adds > 0)
+    paths = path_counts(period.start + period.end, period.undirected) * (adds > 0)
     near = np.minimum(adds + paths, np.bincount(period.groups)[period.groups])
     if adds @ near <= (_MOST_COMBINATIONS if period.clock else MOST_EXACT):
         return Approximation()

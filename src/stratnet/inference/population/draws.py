@@ -9,12 +9,19 @@ from scipy.sparse import csr_array
 
 from stratnet.core.arrays import Floats, Ints
 from stratnet.inference.population import draws_kernels as kernels
-from stratnet.inference.population.period import Clock, Pairs, Parameters, Period, diminishing
+from stratnet.inference.population.period import (
+    Clock,
+    Pairs,
+    Parameters,
+    Period,
+    diminishing,
+    path_counts,
+)
 from stratnet.model.covariates import Covariates
 from stratnet.model.motives import TERMS, paths_of
 
 _MOST_STEPS = 2_000_000_000
-"""The two-step paths that one draw may read, counted in the observed network."""
+"""The paths that one draw may read, counted in the observed network."""
 _FEWEST_READINGS = 4
 _WAYS = {">": kernels.OUT, "<": kernels.IN, "": kernels.STOP}
 _MOST_PATHS = max(len(term.paths) for term in TERMS)
@@ -37,7 +44,7 @@ class Player:
         self.period, self.covariates = period, covariates
         self._rules = _rules(period)
         self._observed = np.diff(period.added.indptr), np.diff(period.dropped.indptr)
-        self._reach = _reach(period)
+        self._reach = path_counts(period.end, period.undirected)
         self._messages = None if period.clock is None else _messages(period.added, period.clock)
         self._choosing = period.choosing[self._rules.members]
         self._droppable = np.diff(period.droppable.indptr)[self._rules.members]
@@ -123,13 +130,8 @@ def most_readings(period: Period, choices: Ints | None = None) -> int | None:
         return None
     if choices is None:
         choices = np.diff(period.added.indptr) + np.diff(period.dropped.indptr)
-    return _limit((choices + 1) // 2 if period.undirected else choices, _reach(period))
-
-
-def two_step_paths(ties: Pairs) -> Ints:
-    """Return how many paths of two steps leave each actor, with or against the ties."""
-    degrees = np.diff(ties.indptr) + np.bincount(ties.indices, minlength=ties.shape[0])
-    return np.asarray(ties @ degrees + degrees @ ties, np.int64)
+    reach = path_counts(period.end, period.undirected)
+    return _limit((choices + 1) // 2 if period.undirected else choices, reach)
 
 
 def timed(pairs: Pairs, clock: Clock | None) -> Ints:
@@ -140,11 +142,6 @@ def timed(pairs: Pairs, clock: Clock | None) -> Ints:
     if clock is not None and len(rows):
         rows[:, 2] = clock.ties[senders, targets]
     return rows
-
-
-def _reach(period: Period) -> Ints:
-    """Return the steps in each actor's reading. Undirected ties are read one way out of four."""
-    return two_step_paths(period.end) // (4 if period.undirected else 1)
 
 
 def _limit(choices: Ints, reach: Ints) -> int | None:

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from stratnet.core.arrays import Indices, Ints, Places
+from stratnet.core.numbering import numbered
 from stratnet.inference.population.alternatives import Ties
-from stratnet.inference.population.cells import numbered
 
 
 class Events(NamedTuple):

@@ -10,9 +10,9 @@ from scipy.sparse import csr_array
 from stratnet.core.arrays import Floats, Ints
 from stratnet.core.parallel import Progress, in_batches
 from stratnet.core.seeds import generator
-from stratnet.inference.population.draws import Player, two_step_paths
+from stratnet.inference.population.draws import Player
 from stratnet.inference.population.history import History
-from stratnet.inference.population.period import Parameters, Period
+from stratnet.inference.population.period import Parameters, Period, path_counts
 from stratnet.inference.population.priors import standing_in
 from stratnet.inference.population.tables import Posterior
 from stratnet.inference.population.turnover import Turnover, turnover_of
@@ -64,7 +64,7 @@ def chances_of(
     are pooled with those that never formed. Half a play is added, so that nothing is certain.
     """
     state = outlook.period
-    steps = (turnover.adding.mean + 1) @ (two_step_paths(state.start) + 100)
+    steps = (turnover.adding.mean + 1) @ (path_counts(state.start, state.undirected) + 100)
     plays = int(np.clip(_MOST_STEPS // steps, _FEWEST_PLAYS, _MOST_PLAYS))
     changes = _changes(outlook, turnover, plays, seed, progress)
     gained = csr_array(changes - changes.multiply(state.start))

@@ -17,8 +17,7 @@ from stratnet.core.kernels import kernel
 from stratnet.core.parallel import Progress, in_batches
 from stratnet.core.results import Result
 from stratnet.core.seeds import generator
-from stratnet.inference.population.draws import two_step_paths
-from stratnet.inference.population.period import Pairs
+from stratnet.inference.population.period import Pairs, path_counts
 from stratnet.network.spanning import distances, rows_of
 
 LEVEL = 0.95
@@ -138,9 +137,9 @@ def check_fit(
 
     ties, measure = known(observed), _undirected_census if undirected else _census
     sources = _sources(ties, answered, seed)
-    draws = (
-        _affordable(ties, len(sources)) if draws is None else whole("draws", draws, 2, MOST_DRAWS)
-    )
+    if draws is None:
+        draws = _affordable(ties, len(sources), undirected)
+    draws = whole("draws", draws, 2, MOST_DRAWS)
 
     def census(part: Ints) -> list[_Census]:
         return [measure(known(draw(int(k))), answered, sources) for k in part]
@@ -175,9 +174,10 @@ def _sources(ties: Pairs, answered: Bools, seed: int) -> Ints:
     return generator(seed).permutation(np.flatnonzero(answered))[:most]
 
 
-def _affordable(ties: Pairs, sources: int) -> int:
+def _affordable(ties: Pairs, sources: int, undirected: bool) -> int:
     """Count draws by their steps, not by the clock, so that the result is the same everywhere."""
-    steps = np.diff(ties.indptr) @ two_step_paths(ties) + sources * (ties.shape[0] + ties.nnz)
+    choosing = np.diff(ties.indptr) @ path_counts(ties, undirected)
+    steps = choosing + sources * (ties.shape[0] + ties.nnz)
     return int(np.clip(_DRAW_STEPS // max(int(steps), 1), _FEWEST_DRAWS, _MOST_DRAWS))
 
 

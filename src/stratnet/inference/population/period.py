@@ -11,6 +11,7 @@ from scipy.sparse import block_diag, csr_array
 from scipy.special import boxcox1p
 
 from stratnet.core.arrays import Bools, Floats, Indices, Ints
+from stratnet.model.motives import paths_of
 from stratnet.network.cohort import moved
 from stratnet.network.network import Network
 
@@ -95,6 +96,17 @@ class Parameters(NamedTuple):
 def diminishing(counts: Floats, kappa: float | Floats) -> Floats:
     """Return ``g`` of these counts of paths, as :class:`Parameters` defines it."""
     return np.asarray(boxcox1p(counts, kappa) / boxcox1p(1.0, kappa))
+
+
+def path_counts(ties: Pairs, undirected: bool) -> Ints:
+    """Return how many of the motives' paths start at each actor, which is the work of a choice."""
+    total = np.zeros(ties.shape[0], np.int64)
+    for _, path in paths_of(undirected):
+        ends: Any = np.ones(len(total), np.int64)
+        for way in reversed(path):
+            ends = ties @ ends if way == ">" else ends @ ties
+        total += ends
+    return total
 
 
 def period_of(

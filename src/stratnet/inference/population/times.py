@@ -161,7 +161,7 @@ def rank_after(times: Times, start: int, end: int, time: int) -> int:
 
 
 @inline_subkernel
-def count_place(choices: Choices, c: int, p: int) -> int:
+def count_place(choices: Choices, c: int, p: Any) -> int:
     """Return the place from which a pair's counts at reading ``r`` lie ``r * TERM_COUNT`` on."""
     choosers = choices.choosers
     first = choosers.reading_ptr[c]

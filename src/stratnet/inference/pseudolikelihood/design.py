@@ -8,13 +8,13 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 from stratnet.core.arrays import Floats, Indices, Ints
-from stratnet.core.errors import InputError, LimitError
-from stratnet.core.options import option
+from stratnet.core.errors import InputError
+from stratnet.core.numbering import numbered
 from stratnet.core.prose import some
 from stratnet.model.covariates import Covariates, covariates_of
 from stratnet.network.network import Network
 
-_MOST_CELLS, _MOST_SAME = 4_000_000, 5
+_MOST_CELLS = 4_000_000
 
 
 class Design(NamedTuple):
@@ -41,8 +41,6 @@ def design_of(
 ) -> tuple[Design, list[str]]:
     """Return the design, and notes on it. An earlier wave becomes the last listed covariate."""
     size, sames = covariates.codes.shape
-    if sames > _MOST_SAME:
-        raise LimitError(f"At most {_MOST_SAME} columns can be given to {option('same')}.")
     base, gaps = np.zeros(size), covariates.numbers.shape[1]
     if previous is not None:
         earlier, base = _earlier_wave(network, previous)
@@ -53,8 +51,8 @@ def design_of(
     if (changed := (rounded != exact).any(axis=0)).any():
         columns = np.array([*names[sames : sames + gaps], *receivers.columns])[changed]
         notes.append(f"To fit a network this large, {some(columns.tolist())} was rounded.")
-    level = _levels(rounded)
-    values = rounded[np.unique(level, return_index=True)[1]]
+    level, first = numbered(rounded)
+    values = rounded[first]
     cells = _cells(network.groups, covariates.codes, level, len(values))
     covariates = covariates._replace(numbers=rounded[:, :gaps].copy())
     by_level = values[:, :gaps].copy(), values[:, gaps:].copy()
@@ -83,18 +81,10 @@ def _also_listing(network: Network, covariates: Covariates, matrix: csr_array) -
     return joined._replace(codes=covariates.codes, numbers=covariates.numbers)
 
 
-def _levels(values: Floats) -> Ints:
-    """Return a code for each distinct row."""
-    level = np.zeros(len(values), np.int64)
-    for column in values.T:
-        level = pd.factorize(level * len(values) + pd.factorize(column)[0])[0]
-    return level
-
-
 def _rounded(values: Floats, most: int) -> Floats:
     """Replace numbers by the means of ever wider quantiles, until ``most`` distinct rows remain."""
     rounded, bands = values.copy(), most
-    while _levels(rounded).max() >= most and bands >= 2:
+    while len(numbered(rounded)[1]) > most and bands >= 2:
         for at, (_, column) in enumerate(pd.DataFrame(values).items()):
             if column.nunique() > bands:
                 band = (column.rank(method="min") - 1) * bands // len(column)

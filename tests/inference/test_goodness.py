@@ -94,7 +94,8 @@ def test_an_undirected_miss_is_told_and_drawn_in_its_own_words():
     a = both_ways(2)
     a[0, 1:] = a[1:, 0] = 1
     check = checked(a, both_ways, 30, undirected=True)
-    assert "too low a largest degree (" in check.summary()
+    assert "too few triangles (" in check.summary()
+    assert "the largest degree" in check.summary()
     assert "Triangles" in [label.get_text() for label in goodness(check).axes[0].get_yticklabels()]
     for direction in ("in", "out"):
         (ax,) = degree_fit(check, direction).axes

@@ -35,7 +35,10 @@ def enumerate_rows(choice: Choice) -> Floats:
     alone, outer = abs(choice.alone[:, _AXES]) @ strides, max(n - _INNER, 0)
     between += between.T
     _sweep(*_inner_cells(alone.astype(np.int32), between, outer), between, outer, counts)
-    return _listed(counts[: (choice.slots + 1) * strides[0]].reshape(-1, *spans[1:]), shear)
+    counts = counts[: (choice.slots + 1) * strides[0]]
+    rows = np.empty((np.count_nonzero(counts), COLUMNS))
+    _list(counts.reshape(-1, *spans[1:]), shear, rows)
+    return rows
 
 
 def _sheared(choice: Choice) -> tuple[Choice, float]:
@@ -89,11 +92,15 @@ def _inner_cells(alone: Indices, between: Indices, outer: int) -> tuple[Indices,
     return cell, shift
 
 
-def _listed(counts: Indices, shear: float) -> Floats:
-    """Return the features and the count of each cell that a row falls in."""
-    filled = np.flatnonzero(counts != 0)
-    ties, returned, cycles, triads = np.unravel_index(filled, counts.shape)
-    rows = np.empty((len(filled), COLUMNS))
-    rows[:, RECIPROCITY], rows[:, CYCLES] = returned, cycles + shear * returned
-    rows[:, CLOSURE], rows[:, COST], rows[:, COUNT] = triads, -ties, counts.ravel()[filled]
-    return rows
+@kernel
+def _list(counts: Indices, shear: float, rows: Floats) -> None:
+    """Write the features and the count of each cell that a row falls in."""
+    r = 0
+    for ties in range(len(counts)):
+        for returned in range(counts.shape[1]):
+            for cycles in range(counts.shape[2]):
+                for triads in range(counts.shape[3]):
+                    if counts[ties, returned, cycles, triads]:
+                        rows[r, RECIPROCITY], rows[r, CYCLES] = returned, cycles + shear * returned
+                        rows[r, CLOSURE], rows[r, COST] = triads, -ties
+                        rows[r, COUNT], r = counts[ties, returned, cycles, triads], r + 1

@@ -19,9 +19,11 @@ def first_twins(network: Network, adj: Adjacency) -> Ints:
     kind = pd.factorize(sums)[0]
     first = np.unique(kind, return_index=True)[1][kind]
     later = np.flatnonzero(first != everyone)
+    if not len(later):
+        return first
     earlier = first[later]
     differ = (rules[later] != rules[earlier]).any(axis=1)
-    differ |= (ties[later] != ties[earlier]).sum(axis=1) > 0
-    differ |= (ties[:, later] != ties[:, earlier]).sum(axis=0) > 0
+    differ |= abs(ties[later] - ties[earlier]).sum(axis=1) > 0
+    differ |= abs(ties[:, later] - ties[:, earlier]).sum(axis=0) > 0
     first[later[differ]] = later[differ]
     return first

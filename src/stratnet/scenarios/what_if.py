@@ -298,7 +298,7 @@ def _draws(
 
     def report(stage: str, done: int, total: int) -> None:
         if progress:
-            progress(f"Draw {k + 1:,} of {settings.draws:,}, {stage.lower()}", done, total)
+            progress(f"Simulation {k + 1:,} of {settings.draws:,}, {stage.lower()}", done, total)
 
     def play(theta: Floats, seed: int, habit: Floats, cost: float, gone: Any = ()) -> Formation:
         game = with_habit(start, theta, habit, cost)

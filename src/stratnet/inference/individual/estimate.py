@@ -255,7 +255,7 @@ def _corrections(
             table[place] = correct_bias(used.rows(i, theta, -2 * TOLERANCE), theta, rng)
 
     solved = np.flatnonzero(~np.isnan(points[:, CLOSURE]))
-    in_batches(work, solved, stage="Correcting", progress=progress)
+    in_batches(work, solved, stage="Correcting", progress=progress, batch=4)
     return {
         f"{name}_{part}": table[:, j, k]
         for j, name in enumerate(PAPER_MOTIVES)

@@ -36,7 +36,7 @@ class SingleTies:
 
         size = len(self.adj.group)
         out, scratch = Estimates.empty(size), per_thread(lambda: Neighbourhood.empty(size))
-        in_batches(work, actors, stage="Estimating", progress=progress)
+        in_batches(work, actors, stage="Estimating", progress=progress, batch=512)
         return out
 
     def minimisers(self, i: int) -> tuple[Floats, Floats]:

@@ -169,3 +169,8 @@ def test_a_cost_that_takes_an_amount_past_its_limit_is_refused_before_any_work(e
     with pytest.raises(sn.InputError, match="At the new cost of a tie"):
         sn.what_if(sn.datasets.sampson(), cost=0.5, progress=lambda *a: told.append(a), **extreme)
     assert not told
+
+
+def test_runs_without_habits_stop_after_one_that_does_not_settle(sampson):
+    result = sn.what_if(sampson, remove="Peter", draws=3, rounds=1)
+    assert result.draws.drift_without_habit.notna().tolist() == [True, False, False]

@@ -47,9 +47,9 @@ class WhatIf(Result):
     """For each draw, the ties ``gained`` and ``lost``; the ``drift``, which counts the ties that
     differ between the unchanged run and the observed network; and how the ``unchanged`` and the
     ``changed`` run ended. With habits there are also ``drift_without_habit``, in the
-    first ten draws of up to 200 actors, and ``with_more_habit``, the changes that slightly
-    stronger habits leave. With a new cost, ``knife_edge`` counts those that the least move of the
-    cost would bring."""
+    first ten draws of up to 200 actors (until one such run ends unsettled), and
+    ``with_more_habit``, the changes that slightly stronger habits leave. With a new cost,
+    ``knife_edge`` counts those that the least move of the cost would bring."""
     habits: pd.Series[float]
     """Each actor's habit, averaged over the draws."""
     unchanged: Formation

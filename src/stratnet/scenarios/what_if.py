@@ -33,7 +33,8 @@ from stratnet.scenarios.result import WhatIf, WhatIfSettings
 
 _SMALL, _MANY_DRAWS, _FEW_DRAWS, _MOST_DRAWS = 200, 50, 20, 10_000
 _BARE_DRAWS = 10
-"""Runs without habits can fill the whole network, which is slow, so few draws get one."""
+"""Runs without habits can fill the whole network, which is slow, so few draws get one, and none
+after one that ends unsettled."""
 _NUDGE = 1e-5
 """The least move of the cost, which shows the changes that rest on exact indifference."""
 _TIE_BREAK = 1e-10
@@ -294,7 +295,7 @@ def _draws(
     shape = settings.draws, len(net), len(MOTIVES)
     points = _drawn(fit, settings, progress) if fit else np.broadcast_to(0.0, shape)
     seeds = generator(settings.seed, _ORDERS).integers(2**31, size=len(points) - 1).tolist()
-    habit, k = none, 0
+    habit, k, bare = none, 0, settings.habit and len(net) <= _SMALL
 
     def report(stage: str, done: int, total: int) -> None:
         if progress:
@@ -316,8 +317,9 @@ def _draws(
             "unchanged": play(theta, seed, held, 1.0),
             "changed": play(theta, seed, held, settings.cost, settings.remove),
         }
-        if settings.habit and k < _BARE_DRAWS and len(net) <= _SMALL:
+        if bare and k < _BARE_DRAWS:
             runs["bare"] = play(theta, seed, none, 1.0)
+            bare = runs["bare"].outcome != "unsettled"
         if settings.habit:
             more = held + WhatIf.MORE_HABIT
             runs["stubborn"] = play(theta, seed, more, settings.cost, settings.remove)

@@ -56,7 +56,7 @@ def chain(actors, rng):
 
 
 def weighted(actors, rng):
-    """Five ties each, mostly to those nearby, with strengths from 1 to 5."""
+    """Five ties each, mostly to those nearby, with strengths from 0.2 to 1."""
     senders = np.arange(actors).repeat(5)
     far, near = rng.integers(actors, size=len(senders)), rng.integers(-8, 9, len(senders))
     return senders, (senders + np.where(rng.random(len(senders)) < 0.2, far, near)) % actors
@@ -72,7 +72,7 @@ def network(shape, actors):
     ties = pd.DataFrame({"source": labels[senders], "target": labels[targets]})
     ties = ties[senders != targets].drop_duplicates()
     if shape == "weighted":
-        ties["weight"] = rng.integers(1, 6, len(ties))
+        ties["weight"] = rng.integers(1, 6, len(ties)) / 5
     roster = pd.DataFrame({"team": np.arange(actors) // 5}, labels)
     return sn.Network.from_pandas(ties, actors=roster, groups="team" if shape == "groups" else None)
 

@@ -26,8 +26,8 @@ WORK = {
     "single": lambda net: sn.infer(net, deviations="single"),
     "chance": lambda net: sn.infer(net, deviations="single"),
     "population": lambda net: sn.goodness_of_fit(sn.population(net), draws=2),
-    "response": lambda net: sn.form(start=net, preferences=WANTS),
-    "stability": lambda net: sn.stability(net, WANTS),
+    "response": lambda net: [sn.form(None, WANTS, start=net, quadratic_cost=c) for c in (0, 0.1)],
+    "stability": lambda net: [sn.stability(net, WANTS, quadratic_cost=c) for c in (0, 0.1)],
 }
 
 

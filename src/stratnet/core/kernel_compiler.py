@@ -27,6 +27,17 @@ class _Unbuilt(JITCodeLibrary):  # type: ignore[misc]
         return 0
 
 
+class _Entered(JITCodeLibrary):  # type: ignore[misc]
+    """Code with an entry from Python. That only unpacks arguments, and is not worth optimising."""
+
+    def add_llvm_module(self, module: Any) -> None:
+        for function in module.functions:
+            if function.name.startswith("_ZN7cpython") and not function.is_declaration:
+                function.add_function_attribute("noinline")
+                function.add_function_attribute("optnone")
+        super().add_llvm_module(module)
+
+
 class _Inherited(Flags):  # type: ignore[misc]
     """Numba compiles a function again for each caller with other flags, even ones it never sees."""
 
@@ -58,6 +69,8 @@ class KernelCompiler(_Compiler):
     """Compiling makes millions of objects, and searching them for garbage is a fifth of it."""
 
     def compile_extra(self, function: Callable[..., Any]) -> Any:
+        self.state.library = _Entered(self.state.targetctx.codegen(), function.__qualname__)
+        self.state.library.enable_object_caching()
         collecting = gc.isenabled()
         gc.disable()
         try:

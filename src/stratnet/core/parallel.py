@@ -71,11 +71,6 @@ def first_done(
     return done
 
 
-def _result(future: Future[_T]) -> _T:
-    first_done([future])
-    return future.result()
-
-
 def in_batches(
     work: Callable[[Ints], _T],
     items: Ints,
@@ -88,6 +83,7 @@ def in_batches(
     """Return ``work(part)`` for consecutive parts of ``items``, on ``NUMBA_NUM_THREADS`` threads.
 
     On an error or Ctrl-C, ``stop[0]`` is set so that a long kernel that watches it can return.
+    Even one part gets a thread, since Ctrl-C can crash a kernel that the main thread calls.
     """
     count = threads()
     size = batch or int(np.clip(len(items) // (4 * count), 1, 4096))
@@ -95,13 +91,10 @@ def in_batches(
     results = []
     pool = ThreadPoolExecutor(count, initializer=_inherit, initargs=(copy_context(),))
     try:
-        parts = (items[start : start + size] for start in starts)
-        if min(count, len(starts)) > 1:
-            done = map(_result, [pool.submit(work, part) for part in parts])
-        else:
-            done = map(work, parts)
-        for start, result in zip(starts, done, strict=True):
-            results.append(result)
+        futures = [pool.submit(work, items[start : start + size]) for start in starts]
+        for start, future in zip(starts, futures, strict=True):
+            first_done([future])
+            results.append(future.result())
             if progress:
                 progress(stage, min(start + size, len(items)), len(items))
     except BaseException:

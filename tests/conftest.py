@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 from pathlib import Path
@@ -5,6 +6,7 @@ from pathlib import Path
 import pooch
 import pytest
 from hypothesis import settings
+from threadpoolctl import threadpool_limits
 
 import stratnet as sn
 from stratnet.core.kernel_plans import PLANS, prepare
@@ -14,7 +16,10 @@ settings.load_profile("seeded")
 
 
 def pytest_configure(config):
-    """Compile once before the workers start, or each would compile the same kernels."""
+    """Compile once before the workers start, and spare them idle threads and garbage hunts."""
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    threadpool_limits(1)
+    gc.set_threshold(200_000)
     if getattr(config.option, "numprocesses", None):
         prepare(*{plan for job in json.loads(PLANS.read_bytes()) for plan in job[0]})
 

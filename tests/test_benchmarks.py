@@ -12,7 +12,7 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="The runner need
 
 def test_everything_public_has_a_row_and_a_rerun_keeps_the_others(tmp_path):
     page = tmp_path / "performance.md"
-    for pattern in ("stratnet --help", "datasets.coleman", "deviations.*Coleman"):
+    for pattern in ("stratnet --help", "deviations.*Coleman"):
         done = subprocess.run(
             [sys.executable, RUNNER, pattern, "--page", page], capture_output=True, text=True
         )

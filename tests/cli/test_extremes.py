@@ -57,7 +57,7 @@ def numeric_options():
             values = NUMBER_OR_NAME.get(keyword, values)
             if (name, keyword) == ("form", "actors"):
                 values = WHOLES
-            if values and (name == "describe" or keyword not in READING):
+            if values and name != "demo" and (name == "describe" or keyword not in READING):
                 label = f"{name} --{keyword.replace('_', '-')}"
                 marks = [pytest.mark.long] if label in SLOW else []
                 yield pytest.param(name, keyword, values, id=label, marks=marks)

@@ -68,7 +68,7 @@ def run(folder, write, names, arguments, report):
 
 
 def header(text):
-    return next(csv.reader(text.splitlines()))
+    return next(csv.reader(re.sub(r"\([0-9a-f]{12}\)", "", text).splitlines()))  # Less any hash.
 
 
 def numbers(page):

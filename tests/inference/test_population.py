@@ -265,6 +265,9 @@ def test_a_covariate_with_unsorted_indices_is_left_as_it_was():
     assert (paths.toarray() == before).all()
 
 
+SLOW = "Lazega", "Krackhardt"
+
+
 def shape(network):
     """Count mutual ties and transitive triads, and take the spread of in-degree."""
     ties = (network.ties.toarray() > 0) * 1.0
@@ -272,7 +275,7 @@ def shape(network):
 
 
 @pytest.mark.parametrize(
-    "name", [pytest.param(n, marks=pytest.mark.long) if n == "Lazega" else n for n in REAL]
+    "name", [pytest.param(n, marks=pytest.mark.long) if n in SLOW else n for n in REAL]
 )
 def test_draws_look_like_real_networks(shared, name):
     ties, actors = (path and shared / "data" / path for path in REAL[name])

@@ -117,7 +117,7 @@ def step(draw, base, mine):
 
 
 @pytest.mark.parametrize(
-    "seed", [*range(3), *(pytest.param(seed, marks=pytest.mark.long) for seed in range(3, 13))]
+    "seed", [*range(2), *(pytest.param(seed, marks=pytest.mark.long) for seed in range(2, 13))]
 )
 def test_nothing_is_lost_and_nothing_leaks(seed, tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(INPUTS, tmp_path / "work"))

@@ -7,6 +7,7 @@ import pytest
 from scipy.stats import chisquare
 
 import stratnet as sn
+from stratnet.studies import recovery
 from stratnet.studies import recovery_generators as generators
 from stratnet.studies import recovery_scores as scores
 from stratnet.studies import recovery_waves as waves
@@ -156,6 +157,15 @@ def test_one_fault_fails_one_claim(case, column, value, failing):
     assert failing in failed.claim
 
 
+def test_a_run_tabulates_the_generators_that_it_tried(tmp_path, declared, monkeypatch):
+    monkeypatch.setattr(recovery, "CASES", (CASES[0], SHARED, PRIOR))
+    declared("recovery", quick=True).save(tmp_path)
+    false, covered = (pd.read_csv(tmp_path / f"{n}.csv") for n in ("false_closure", "coverage"))
+    assert false["case"].tolist() == [CASES[0].name]
+    assert covered["case"].tolist() == [SHARED.name, PRIOR.name]
+
+
+@pytest.mark.long
 def test_a_quick_run_scores_every_generator_and_decides_nothing(tmp_path, declared):
     study = declared("recovery", quick=True)
     study.save(tmp_path)

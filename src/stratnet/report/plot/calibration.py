@@ -122,7 +122,7 @@ def parts(result: Calibration, *, ax: Axes | None = None) -> Figure:
     >>> columns = ["player_a", "strategy_a", "player_b", "strategy_b", "winner"]
     >>> log = pd.DataFrame(rows, columns=columns)
     >>> sn.plot.parts(sn.calibrate(log)).axes[0].get_yticklabels()[0].get_text()
-    'Loyalty and habit'
+    'What a player picked before'
     """
     explained = 100 * result.parts["explained"]
     lost = 100 - explained[[f"without_{part}" for part in PARTS]]

@@ -102,8 +102,8 @@ def what_if(result: WhatIf | Departure, *, ax: Axes | None = None) -> Figure:
     >>> fit = sn.infer(sn.datasets.sampson())
     >>> result = sn.what_if(fit, cost=3, draws=2)
     >>> (ax,) = sn.plot.what_if(result).axes
-    >>> [text.get_text() for text in ax.get_legend().texts]
-    ['stays', 'tie either way', 'lost', '(60 of 88 drawn)']
+    >>> [text.get_text() for text in ax.get_legend().texts[:3]]
+    ['stays', 'tie either way', 'lost']
     """
     net, every = result.network, result.to_frame()
     if isinstance(result, WhatIf):

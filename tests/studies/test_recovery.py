@@ -158,7 +158,7 @@ def test_one_fault_fails_one_claim(case, column, value, failing):
 
 
 def test_a_run_tabulates_the_generators_that_it_tried(tmp_path, declared, monkeypatch):
-    monkeypatch.setattr(recovery, "CASES", (CASES[0], SHARED, PRIOR))
+    monkeypatch.setattr(recovery, "CASES", (CASES[0], SHARED, EQUAL, PRIOR))
     declared("recovery", quick=True).save(tmp_path)
     false, covered = (pd.read_csv(tmp_path / f"{n}.csv") for n in ("false_closure", "coverage"))
     assert false["case"].tolist() == [CASES[0].name]

@@ -23,7 +23,7 @@ import stratnet as sn
 
 MOST_GROWTH = 15
 WANTS = sn.Preferences.from_motives(reciprocity=1.2, cycles=0.02, closure=-0.1)
-MOTIVES = "--reciprocity 1.2 --cycles 0.02 --closure -0.1 --quadratic-cost 0.05"
+MOTIVES = "--reciprocity 1.2 --cycles 0.02 --closure -0.1 --quadratic-cost {crowding}"
 
 
 def hub(actors, rng):
@@ -77,6 +77,11 @@ def network(shape, actors):
     return sn.Network.from_pandas(ties, actors=roster, groups="team" if shape == "groups" else None)
 
 
+def crowding(net):
+    """Return the quadratic cost, which only ties of 0 or 1 can have."""
+    return 0 if net.weighted else 0.05
+
+
 def as_file(net):
     return inputs.saved(net, sn.write)
 
@@ -111,12 +116,12 @@ WORKS = {
     "payoff": Work(5_000, lambda net: sn.payoff(net, WANTS)),
     "stability": Work(
         5_000,
-        lambda net: sn.stability(net, WANTS, quadratic_cost=0.05),
+        lambda net: sn.stability(net, WANTS, quadratic_cost=crowding(net)),
         f"stability FILE {MOTIVES} -o out",
     ),
     "form": Work(
         3_000,
-        lambda net: sn.form(None, WANTS, start=net, quadratic_cost=0.05, rounds=5),
+        lambda net: sn.form(None, WANTS, start=net, quadratic_cost=crowding(net), rounds=5),
         f"form --start FILE {MOTIVES} --rounds 5 -o out",
     ),
     "what_if": Work(
@@ -154,15 +159,16 @@ def seconds(call, limit):
 
 def cell(work, shape, as_command, limit):
     """Return the larger size's time, and how many times the smaller's that is."""
-    run, given = (Command(work.command).run, as_file) if as_command else (work.function, work.given)
     small, large = (network(shape, work.actors // part) for part in (10, 1))
+    command = Command(work.command.format(crowding=crowding(small)))
+    run, given = (command.run, as_file) if as_command else (work.function, work.given)
     run(given(small))  # Loads the kernels.
     times = [seconds(partial(run, given(net)), limit) for net in (small, large)]
     if None in times:
         return f"**over {limit:g} s**"
     growth = times[1] / times[0]
     mark = "**" if growth > MOST_GROWTH else ""
-    return f"{table.duration(times[1])}, {mark}{growth:.0f}x{mark}"
+    return f"{table.duration(times[1])}, {mark}{growth:.{int(growth < 1)}f}x{mark}"
 
 
 def main():

@@ -158,10 +158,11 @@ def test_one_fault_fails_one_claim(case, column, value, failing):
 
 
 def test_a_run_tabulates_the_generators_that_it_tried(tmp_path, declared, monkeypatch):
-    monkeypatch.setattr(recovery, "CASES", (CASES[0], SHARED, EQUAL, PRIOR))
+    nulls = [CASES[0], *(case for case in OTHER_NULLS if case.quick)]
+    monkeypatch.setattr(recovery, "CASES", (*nulls, SHARED, EQUAL, PRIOR))
     declared("recovery", quick=True).save(tmp_path)
     false, covered = (pd.read_csv(tmp_path / f"{n}.csv") for n in ("false_closure", "coverage"))
-    assert false["case"].tolist() == [CASES[0].name]
+    assert false["case"].tolist() == [case.name for case in nulls]
     assert covered["case"].tolist() == [SHARED.name, PRIOR.name]
 
 

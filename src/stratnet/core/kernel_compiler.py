@@ -30,12 +30,12 @@ class _Unbuilt(JITCodeLibrary):  # type: ignore[misc]
 class _Entered(JITCodeLibrary):  # type: ignore[misc]
     """Code with an entry from Python. That only unpacks arguments, and is not worth optimising."""
 
-    def add_llvm_module(self, module: Any) -> None:
+    def add_ir_module(self, module: Any) -> None:
         for function in module.functions:
             if function.name.startswith("_ZN7cpython") and not function.is_declaration:
-                function.add_function_attribute("noinline")
-                function.add_function_attribute("optnone")
-        super().add_llvm_module(module)
+                function.attributes.add("noinline")
+                function.attributes.add("optnone")
+        super().add_ir_module(module)
 
 
 class _Inherited(Flags):  # type: ignore[misc]
